@@ -1,0 +1,1 @@
+"""The two-level mixture, its events, set scores and their calibration. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Files and containers in and out; gene sets; gene identifiers."""

@@ -1,0 +1,25 @@
+"""What scoring hands to calibration: how each donor or sample moved each gene's z-score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class StudyNoise:
+    """One study's residuals, arranged so that ``residuals @ draws[units]`` is fresh noise for its z-scores.
+
+    With one standard normal draw a unit, that noise has the correlation between genes that the samples
+    show. Studies that share a donor or a control share its draw, and so keep their correlation too.
+
+    Attributes
+    ----------
+    residuals
+        Genes x units, float32: each sample's residual times its weight in the contrast, summed within a
+        unit. Rows have length 1, or are all zero where the gene was not measured.
+    units
+        An integer for each column. A unit is a donor where donors are known, and else a sample.
+    """
+
+    residuals: np.ndarray
+    units: np.ndarray

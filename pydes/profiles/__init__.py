@@ -1,0 +1,1 @@
+"""Clusterings and latent processes of gene profiles. Arrays in, arrays out."""

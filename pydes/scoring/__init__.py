@@ -1,0 +1,1 @@
+"""From expression and a design to a z-score for each gene in each study."""
