@@ -60,9 +60,10 @@ def exp(typing_context: Any, x: Any) -> Any:
         (value,) = arguments
         for comparison, bound in ((">", double(-700.0)), ("<", double(700.0))):
             value = builder.select(builder.fcmp_ordered(comparison, value, bound), value, bound)
-        # Written as IR because fast-math would cancel the rounder against itself.
+        # Each operation carries its own flags, or fast-math would cancel the rounder against itself.
         rounded = multiply_add(value, double(_LOG2_E), _ROUNDER)
-        whole = builder.fmul(builder.fsub(rounded, double(_ROUNDER)), double(_LN_2), flags=["contract"])
+        doublings = builder.fsub(rounded, double(_ROUNDER), flags=["contract"])
+        whole = builder.fmul(doublings, double(_LN_2), flags=["contract"])
         remainder = builder.fsub(value, whole, flags=["contract"])
         series = double(_EXP_SERIES[0])
         for coefficient in _EXP_SERIES[1:]:
