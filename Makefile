@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: example test lint test-python test-r benchmarks vignettes example-data r browser
+.PHONY: example test lint test-python test-r benchmarks vignettes example-data system
 
 example: $(VENV)/core.installed
 	$(BIN)/pydes example --out example-results
@@ -18,28 +18,26 @@ lint: $(VENV)/test.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-r: r
+test-r: $(VENV)/test.installed
 	bash scripts/check_r.sh $(BIN)/python
 
 # One process a core, so BLAS must not start threads of its own.
-test-python: r browser
+test-python: $(VENV)/test.installed
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # `make benchmarks ONLY="startup speed"` runs some of them.
-benchmarks: $(VENV)/benchmarks.installed r
+benchmarks: $(VENV)/benchmarks.installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
-vignettes: r
+vignettes: $(VENV)/test.installed
 	$(BIN)/python -m scripts.pages
 
 example-data:
 	Rscript scripts/build_example.R
 
-r: $(VENV)/test.installed
-	bash scripts/install_r.sh $(BIN)/python
-
-browser:
-	bash scripts/install_browser.sh
+# R, its packages, pandoc and Chromium. It comes before pip, since rpy2 builds against R.
+system:
+	bash scripts/install_r.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -48,6 +46,6 @@ $(VENV)/core.installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/%.installed: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable ".[$*,dask]"
+$(VENV)/%.installed: pyproject.toml scripts/constraints.txt | system $(BIN)/python
+	$(INSTALL) --constraint scripts/constraints.txt --editable ".[$*,r,dask]"
 	touch $@
