@@ -1,0 +1,172 @@
+"""Gene identifiers: one spelling for each gene, and matching between sources."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pydes.errors import InputError, listing
+from pydes.notes import Notes
+
+UNUSABLE = ""
+"""Stands in for a missing or ruined identifier, so that its row keeps its place until it is dropped."""
+
+MIN_OVERLAP = 0.2
+"""Sources that share less than this part of the smaller one name their genes in different ways."""
+
+_DECORATED = re.compile(
+    r"(ENS[A-Z]*[GTP]\d{11})(?:\.\d+(?:_\d+)?)?(?:_PAR_Y)?|([NX][MR]_\d+)\.\d+|(\d+)\.0+", re.IGNORECASE
+)
+_MONTH = r"(?:jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)\.?"
+_DATE = re.compile(
+    rf"\d\d?[-./] ?{_MONTH}(?:[-./ ]\d+)?|{_MONTH}[-/ ]\d\d|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?|\d\d?/\d\d?/\d+",
+    re.IGNORECASE,
+)
+_TYPES = {
+    "Ensembl gene": re.compile(r"ENS[A-Z]*G\d{11}(?:\.\w+)?", re.IGNORECASE),
+    "Ensembl transcript": re.compile(r"ENS[A-Z]*T\d{11}(?:\.\w+)?", re.IGNORECASE),
+    "RefSeq": re.compile(r"[NX][MR]_[\d.]+"),
+    "Entrez": re.compile(r"\d+"),
+    "probe": re.compile(r".+_(?:at|st)|ILMN_\d+|A_\d+_P\d+|cg\d{8}"),
+    "symbol": re.compile(r"\d*[A-Za-z][\w.@-]{0,19}"),
+}
+
+
+def as_text(values: Iterable[Any]) -> pd.Index:
+    """Names as trimmed text. The number 7157.0 becomes "7157", and a missing value becomes empty."""
+    return pd.Index(
+        [value.strip() if isinstance(value, str) else _spelled(value) for value in values], dtype=str
+    )
+
+
+def undecorated(genes: pd.Index) -> pd.Index:
+    """Without an Ensembl or RefSeq version, a _PAR_Y suffix, or the ".0" of an Entrez id read as a number."""
+    found = map(_DECORATED.fullmatch, genes)
+    bare = [match[match.lastindex or 0] if match else gene for gene, match in zip(genes, found, strict=True)]
+    return pd.Index(bare, dtype=str)
+
+
+def identifier_type(genes: pd.Index) -> str:
+    """What most of `genes` look like: "symbol", "Entrez", "Ensembl gene", "probe" ... or "other"."""
+    sample = [str(gene) for gene in genes[:: max(1, len(genes) // 500)] if gene != UNUSABLE]
+    kinds = Counter(
+        next((kind for kind, form in _TYPES.items() if form.fullmatch(it)), "other") for it in sample
+    )
+    return kinds.most_common(1)[0][0] if kinds else "other"
+
+
+def positions(genes: Iterable[Any], names: Iterable[Any]) -> np.ndarray:
+    """Where each of `names` first stands in `genes`, or -1.
+
+    A name matches as it is, else without its version, else in another letter case if only one gene fits.
+    """
+    known, wanted = as_text(genes), as_text(names)
+    found = _first_positions(known, wanted)
+    if (found >= 0).all():
+        return found
+    known, missing = undecorated(known), np.flatnonzero(found < 0)
+    wanted = undecorated(wanted[missing])
+    bare, upper = _first_positions(known, wanted), wanted.str.upper()
+    any_case = np.where(upper.isin(_ambiguous(known)), -1, _first_positions(known.str.upper(), upper))
+    found[missing] = np.where(bare >= 0, bare, any_case)
+    return found
+
+
+def find_gene(genes: pd.Index, name: object, source: str = "the data") -> int:
+    """The first position in `genes` of the gene that the user calls `name`."""
+    (position,) = positions(genes, [name])
+    if position < 0:
+        similar = get_close_matches(str(name).upper(), genes.unique().tolist(), n=3)
+        hint = f"Did you mean {listing(similar)}?" if similar else f"Its genes are like {listing(genes, 3)}."
+        raise InputError(f"There is no gene {str(name)!r} in {source}. {hint}")
+    return int(position)
+
+
+def best_rows(genes: pd.Index, means: np.ndarray, notes: Notes, *, study: str = "") -> np.ndarray:
+    """The sorted positions that leave one row a gene: its most expressed, a rule blind to the contrast.
+
+    Rows whose identifier is ``UNUSABLE`` are left out.
+    """
+    order = np.argsort(-np.nan_to_num(np.asarray(means, dtype=float), nan=-np.inf), kind="stable")
+    ranked = genes[order]
+    repeats, usable = ranked.duplicated(), ranked != UNUSABLE
+    message = "Of a gene's several rows, the one with the highest mean expression was kept."
+    notes.add_if_any("merged", message, ranked[repeats & usable].unique(), study=study)
+    return np.sort(order[~repeats & usable])
+
+
+def tidy(genes: Iterable[Any], notes: Notes, *, study: str = "") -> pd.Index:
+    """One source's identifiers as bare text, with ``UNUSABLE`` for those that are missing or ruined."""
+    written = as_text(genes)
+    bare = undecorated(written)
+    dates = np.array([_DATE.fullmatch(gene) is not None for gene in bare], dtype=bool)
+    unnamed = [f"row {position + 1}" for position in np.flatnonzero(bare.isin([UNUSABLE, "-", "---"]))]
+    notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
+    notes.add_if_any("dropped", "Rows with no gene identifier were left out.", unnamed, study=study)
+    message = (
+        "Gene names that a spreadsheet turned into dates were left out, since each could be several genes."
+    )
+    notes.add_if_any("dropped", message, bare[dates], study=study)
+    return bare.where(~dates & ~bare.isin(["-", "---"]), UNUSABLE)
+
+
+def harmonise(genes: Mapping[str, pd.Index], notes: Notes) -> dict[str, pd.Index]:
+    """Respell each source's tidy identifiers so that one gene has one name, and refuse a source apart."""
+    if len(genes) < 2:
+        return dict(genes)
+    ambiguous = set().union(*map(_ambiguous, genes.values()))
+    spelling: dict[str, str] = {}
+    respelled = {}
+    for source, names in genes.items():
+        pairs = zip(names, names.str.upper(), strict=True)
+        common = pd.Index(
+            [it if key in ambiguous else spelling.setdefault(key, it) for it, key in pairs], dtype=str
+        )
+        message = "Identifiers were matched to another study's that differ only in letter case."
+        notes.add_if_any("merged", message, names[names != common], study=source)
+        respelled[source] = common
+    _require_overlap({source: set(names) - {UNUSABLE} for source, names in respelled.items()}, respelled)
+    return respelled
+
+
+def describe(genes: pd.Index) -> str:
+    """For a message: ``Entrez: '7157', '1956', ...``."""
+    return f"{identifier_type(genes)}: {listing(genes[genes != UNUSABLE], 3)}"
+
+
+def _require_overlap(sets: dict[str, set[str]], genes: Mapping[str, pd.Index]) -> None:
+    """Every source must join those before it, largest first, so that two camps cannot pass."""
+    first, *others = sorted(sets, key=lambda source: -len(sets[source]))
+    joined = set(sets[first])
+    for source in others:
+        shared = len(sets[source] & joined)
+        if shared < MIN_OVERLAP * len(sets[source]):
+            raise InputError(
+                f"Only {shared:,} of the {len(sets[source]):,} genes of {source} ({shared / len(sets[source]):.0%}) "
+                f"are in the other studies. It has {describe(genes[source])}; {first} has {describe(genes[first])}. "
+                "Choose a column of identifiers that they share, or translate them with id_map=."
+            )
+        joined |= sets[source]
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if pd.isna(value) is True else str(value)
+
+
+def _ambiguous(genes: pd.Index) -> set[str]:
+    """In upper case, the names that `genes` spells in several ways, as the fly's dl and Dl."""
+    upper = genes.unique().str.upper()
+    return set(upper[upper.duplicated()])
+
+
+def _first_positions(known: pd.Index, wanted: pd.Index) -> np.ndarray:
+    first = np.flatnonzero(~known.duplicated() & (known != UNUSABLE))
+    return np.append(first, -1)[known[first].get_indexer(wanted)]
