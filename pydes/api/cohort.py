@@ -1,0 +1,160 @@
+"""The steps that score, log_ratios and scan share: from the user's data to studies on the log scale."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pydes.errors import InputError, listing, require_choice, require_count
+from pydes.io.expression import Expression
+from pydes.io.identifiers import best_rows
+from pydes.limits import require_within
+from pydes.notes import Notes
+from pydes.scoring import cells
+from pydes.scoring.blocks import read_rows
+from pydes.scoring.design import Design, has_mate, make_design
+from pydes.scoring.pseudobulk import sum_cells
+from pydes.scoring.scales import SCALES, LogValues, to_log
+from pydes.scoring.sheet import Request, read_roles, require_columns, study_members
+from pydes.scoring.study import column_means
+
+
+class Study(NamedTuple):
+    """`logs` has a row for each of the design's samples, and a column for each of `genes`."""
+
+    name: str
+    data_set: str
+    genes: pd.Index
+    design: Design
+    logs: LogValues
+
+
+@dataclass(frozen=True)
+class _Cohort:
+    """One data set in memory: samples x genes, and each sample's roles."""
+
+    values: np.ndarray
+    genes: pd.Index
+    roles: pd.DataFrame
+
+
+def read_studies(
+    data: Mapping[str, Expression], request: Request, scale: str | None, min_cells: int, notes: Notes
+) -> Iterator[Study]:
+    """Yield each study that can be scored, so that only one data set is in memory at a time."""
+    if scale is not None:
+        require_choice("scale", scale, SCALES)
+    require_count("min_cells", min_cells)
+    require_columns({it.source: it.samples for it in data.values()}, request, notes)
+    roles = {name: read_roles(it.samples, request, it.source, notes) for name, it in data.items()}
+    require_within("studies", sum(it["study"].nunique() if "study" in it else 1 for it in roles.values()))
+    if request.pair is not None and not any("pair" in it and has_mate(it).any() for it in roles.values()):
+        raise InputError(
+            f"No value of {request.pair!r} occurs in both groups, so there are no pairs. "
+            "Name the column of donors, or leave out pair=."
+        )
+    methods: dict[str, list[str]] = {}
+    for data_set, expression in data.items():
+        cohort = _load(expression, roles[data_set], scale, notes)
+        summed = "n_cells" in cohort.roles
+        for level, members in study_members(cohort.roles).items():
+            name = f"{data_set}: {level}" if level and len(data) > 1 else level or data_set
+            if design := _design(members, min_cells, name, notes):
+                values = cohort.values[design.samples["row"].to_numpy()]
+                logs = to_log(values, design.is_test, "counts" if summed else scale, name)
+                methods.setdefault(logs.method, []).append(name)
+                yield Study(name, data_set, cohort.genes, design, logs)
+    if not methods:
+        raise InputError(
+            f"No study has at least {min_cells} cells in most of its donors, with 2 replicates in each group. "
+            f"Check that {request.replicate!r} names the donors or samples, or lower min_cells."
+        )
+    for method, studies in methods.items():
+        notes.add("transformed" if scale else "assumed", method, studies)
+
+
+def _load(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
+    read = _summed if "replicate" in roles else _as_samples
+    cohort = read(expression, roles, scale, notes)
+    values, roles, source = cohort.values, cohort.roles, expression.source
+    infinite = np.isinf(values)
+    message = f"{source}: some genes have infinite values, which were treated as missing."
+    notes.add_if_any("dropped", message, cohort.genes[infinite.any(axis=0)])
+    values[infinite] = np.nan
+    filled = np.any((values > 0) | (values < 0), axis=1)
+    notes.add_if_any(
+        "dropped", f"{source}: samples with only zeros or gaps were left out.", roles.index[~filled]
+    )
+    if not filled.any():
+        raise InputError(f"{source}: every value is zero or missing.")
+    kept = best_rows(cohort.genes, column_means(values), notes)
+    roles = roles[filled]
+    return _Cohort(values.take(kept, axis=1), cohort.genes[kept], roles.assign(mated=has_mate(roles)))
+
+
+def _as_samples(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
+    cells.require_not_cells(expression.values, roles, expression.source)
+    require_within("samples", len(roles), expression.source)
+    require_within("values", len(roles) * len(expression.genes), expression.source)
+    if roles.index.has_duplicates:
+        repeats = roles.index[roles.index.duplicated()].unique()
+        raise InputError(f"{expression.source}: several samples are named {listing(repeats)}. Rename them.")
+    values = read_rows(expression.values, roles["row"].to_numpy())
+    return _Cohort(values, expression.genes, roles.assign(row=np.arange(len(roles))))
+
+
+def _summed(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
+    source = expression.source
+    cells.require_counts(expression.values, expression.layers, scale, source)
+    pooled, samples = cells.pool_cells(roles, source)
+    require_within("samples", len(samples), f"{source}, summed by replicate,")
+    require_within("values", len(samples) * len(expression.genes), f"{source}, summed by replicate,")
+    sample_of = np.full(len(expression.samples), -1)
+    sample_of[roles["row"].to_numpy()] = pooled
+    message = f"{source}: the counts of {len(roles):,} cells were summed into one sample a replicate, study and group."
+    notes.add("merged", message, samples.index)
+    return _Cohort(sum_cells(expression.values, sample_of, len(samples)), expression.genes, samples)
+
+
+def _design(members: pd.DataFrame, min_cells: int, study: str, notes: Notes) -> Design | None:
+    paired = _is_paired(members, study, notes)
+    usable = (
+        cells.with_enough_cells(members, paired, min_cells, study, notes) if "n_cells" in members else members
+    )
+    return None if usable is None else make_design(usable, paired, study, notes)
+
+
+def _is_paired(members: pd.DataFrame, study: str, notes: Notes) -> bool:
+    mated = members["mated"]
+    if "pair" in members:
+        if not mated.any():
+            notes.add(
+                "warning", "No donor is in both groups, so the study was analysed as unpaired.", study=study
+            )
+        return bool(mated.any())
+    if mated.mean() >= 0.5:
+        return True
+    message = "Few replicates are in both groups, so the study was analysed as unpaired."
+    notes.add_if_any("assumed", message, members.index[mated], study=study)
+    return False
+
+
+def only_paired_study(studies: Iterator[Study], purpose: str) -> Study:
+    """The one paired cohort that a split needs."""
+    first = next(studies)
+    if next(studies, None) is not None:
+        raise InputError(f"{purpose} cuts one cohort into studies. Give one data set, and no study=.")
+    if not first.design.paired:
+        raise InputError(f"{purpose} orders pairs by a gene's log-ratio. Name the column of donors as pair=.")
+    return first
+
+
+def some_pairs(study: Study, pairs: np.ndarray, name: str, notes: Notes) -> Study:
+    """A subset of a paired study's pairs, given as a mask, keeping the whole cohort's normalisation."""
+    chosen = pairs[study.design.slots // 2]
+    design = make_design(study.design.samples[chosen], True, name, notes)
+    return study._replace(
+        name=name, design=design, logs=study.logs._replace(values=study.logs.values[chosen])
+    )

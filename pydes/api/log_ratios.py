@@ -1,0 +1,64 @@
+"""`pydes.log_ratios`: each gene's change in each pair, as profiles to cluster or decompose."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from pydes.api.cohort import read_studies
+from pydes.api.inputs import as_expressions
+from pydes.errors import InputError
+from pydes.notes import Notes
+from pydes.scoring.labels import natural_order
+from pydes.scoring.sheet import Request
+
+
+def log_ratios(
+    data: Any,
+    contrast: Sequence[Any],
+    *,
+    pair: str | None = None,
+    samples: Any = None,
+    study: str | None = None,
+    replicate: str | None = None,
+    min_cells: int = 10,
+    layer: str | None = None,
+    gene_id: str | None = None,
+    id_map: Any = None,
+    scale: str | None = None,
+) -> pd.DataFrame:
+    """Each gene's log2 ratio of test to reference in each pair. The arguments are those of :func:`pydes.score`.
+
+    Returns
+    -------
+    DataFrame
+        Genes x pairs, with NaN for missing values. Genes with too few counts everywhere are left out. A
+        column is named after its donor, or "study: donor" if donors recur. ``attrs["notes"]`` holds the
+        notes as a list of rows.
+    """
+    if pair is None and replicate is None:
+        raise InputError("Log-ratios compare each donor's two samples. Name the column of donors as pair=.")
+    request, notes = Request.parse(contrast, study=study, pair=pair, replicate=replicate), Notes()
+    data_sets = as_expressions(
+        data, samples=samples, layer=layer, gene_id=gene_id, id_map=id_map, notes=notes
+    )
+    tables = {}
+    for name, _, genes, design, logs in read_studies(data_sets, request, scale, min_cells, notes):
+        if not design.paired:
+            raise InputError(
+                f"Study {name!r} has no pairs. Use the effects of pydes.score as profiles instead."
+            )
+        table = pd.DataFrame(design.observations(logs.values).T, genes, design.donors)
+        tables[name] = table[natural_order(design.donors)]
+    ratios = pd.concat(tables, axis=1, sort=False)
+    recur = max(Counter(donor for _, donor in ratios.columns).values()) > 1
+    names = [f"{name}: {donor}" if recur else donor for name, donor in ratios.columns]
+    ratios = ratios.set_axis(pd.Index(names, name="pair"), axis=1).rename_axis("gene")
+    unmeasured = ratios.isna().all(axis=1)
+    notes.add_if_any(
+        "dropped", "Genes with too few counts or no values were left out.", ratios.index[unmeasured]
+    )
+    ratios = ratios[~unmeasured]
+    ratios.attrs["notes"] = notes.table().to_dict("records")
+    return ratios

@@ -1,0 +1,100 @@
+"""Reads a samples x genes matrix piece by piece: dense or sparse, in memory, on disk or in Dask."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+_BLOCK_VALUES = 16_000_000
+_PEEK_SLICES, _PEEK_WIDTH = 4, 64
+
+
+class Block(NamedTuple):
+    """A piece of the matrix, not yet read."""
+
+    rows: slice
+    genes: slice
+
+    def read(self, matrix: Any) -> Any:
+        """A NumPy array, or a CSR or CSC matrix."""
+        piece = matrix[self.rows, self.genes]
+        if hasattr(piece, "compute"):
+            piece = piece.compute()
+        if not sparse.issparse(piece):
+            return np.asarray(piece)
+        return piece if piece.format in ("csr", "csc") else piece.tocsr()
+
+
+def blocks(matrix: Any) -> list[Block]:
+    """Pieces that cover the matrix and follow its storage, so that nothing is read twice."""
+    if hasattr(matrix, "numblocks"):
+        rows, genes = (_between(np.cumsum([0, *sizes])) for sizes in matrix.chunks)
+        return [Block(some_rows, some_genes) for some_rows in rows for some_genes in genes]
+    axis = _storage_axis(matrix)
+    length, width = matrix.shape[axis], matrix.shape[1 - axis]
+    offsets = _offsets(matrix)
+    if offsets is None:
+        chunk = (getattr(matrix, "chunks", None) or (1, 1))[axis]
+        step = max(1, _BLOCK_VALUES // (width * chunk)) * chunk
+        starts = np.arange(0, length, step)
+    else:
+        starts = offsets.searchsorted(np.arange(0, offsets[-1], _BLOCK_VALUES))
+    return [_along(axis, part, width) for part in _between(np.unique([0, *starts, length]))]
+
+
+def _between(bounds: np.ndarray) -> list[slice]:
+    return [slice(int(start), int(stop)) for start, stop in zip(bounds[:-1], bounds[1:], strict=True)]
+
+
+def _along(axis: int, part: slice, width: int) -> Block:
+    return Block(slice(0, width), part) if axis else Block(part, slice(0, width))
+
+
+def _storage_axis(matrix: Any) -> int:
+    """1 where whole genes are stored together, and else 0."""
+    if hasattr(matrix, "numblocks"):
+        return int(matrix.numblocks[0] == 1 < matrix.numblocks[1])
+    return int(getattr(matrix, "format", None) == "csc")
+
+
+def _offsets(matrix: Any) -> np.ndarray | None:
+    """Where each row (or column) starts in a compressed sparse matrix."""
+    if sparse.issparse(matrix):
+        return matrix.indptr
+    return np.asarray(matrix.group["indptr"]) if hasattr(matrix, "group") else None
+
+
+def sliceable(matrix: Any) -> Any:
+    return matrix.tocsr() if sparse.issparse(matrix) and matrix.format not in ("csr", "csc") else matrix
+
+
+def _dense(piece: Any) -> np.ndarray:
+    return piece.toarray() if sparse.issparse(piece) else piece
+
+
+def read_rows(matrix: Any, rows: np.ndarray) -> np.ndarray:
+    """A dense float copy of some rows."""
+    if isinstance(matrix, np.ndarray):
+        return np.ascontiguousarray(matrix[rows], float)
+    matrix = sliceable(matrix)
+    values = np.empty((len(rows), matrix.shape[1]))
+    for block in blocks(matrix):
+        inside = (block.rows.start <= rows) & (rows < block.rows.stop)
+        if inside.any():
+            values[inside, block.genes] = _dense(block.read(matrix)[rows[inside] - block.rows.start])
+    return values
+
+
+def peek(matrix: Any) -> np.ndarray:
+    """A small dense part, from several places, that shows what kind of values the matrix holds."""
+    matrix = sliceable(matrix)
+    axis = _storage_axis(matrix)
+    return np.concatenate(list(_peeks(matrix, axis)), axis=axis, dtype=float)
+
+
+def _peeks(matrix: Any, axis: int) -> Iterator[np.ndarray]:
+    length, width = matrix.shape[axis], matrix.shape[1 - axis]
+    for start in range(0, length, max(_PEEK_WIDTH, -(-length // _PEEK_SLICES))):
+        piece = _along(axis, slice(start, min(start + _PEEK_WIDTH, length)), width).read(matrix)
+        yield _dense(piece[:: 1 + width // 4096] if axis else piece)

@@ -1,0 +1,104 @@
+"""Single cells: which sample each belongs to, which cell types have enough of them, and how to spot them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pydes.errors import InputError, listing
+from pydes.notes import Notes
+from pydes.scoring.blocks import peek
+from pydes.scoring.design import donor_names, has_mate
+from pydes.scoring.scales import mostly_whole
+from pydes.scoring.sheet import COVARIATE
+
+_LARGEST_LOG_COUNT = 20
+
+
+def pool_cells(cells: pd.DataFrame, source: str) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each cell's sample, and the roles of those samples: one a replicate, study and group."""
+    keys = [cells[role].cat.codes.to_numpy() for role in ("study", "replicate") if role in cells]
+    cells = cells.reset_index(drop=True)
+    grouped = cells.groupby([*keys, cells["test"].to_numpy()])
+    for role in cells.columns[cells.columns.str.startswith((COVARIATE, "pair"))]:
+        mixed = (grouped[role].nunique() > 1).to_numpy()
+        if mixed.any():
+            raise InputError(
+                f"{source}: the {role} differs between the cells of one replicate, as in "
+                f"{listing(grouped['replicate'].first()[mixed].unique())}. It must describe whole replicates."
+            )
+    samples = grouped.first().assign(level=grouped["level"].agg(lambda levels: levels.sort_values().iloc[0]))
+    samples = samples.assign(row=np.arange(len(samples)), n_cells=grouped.size())
+    parts = samples[[role for role in ("replicate", "study", "level") if role in samples]]
+    names = [", ".join(part for part in row if isinstance(part, str)) for row in parts.to_numpy()]
+    return grouped.ngroup().to_numpy(), samples.set_axis(names)
+
+
+def with_enough_cells(
+    samples: pd.DataFrame, paired: bool, min_cells: int, study: str, notes: Notes
+) -> pd.DataFrame | None:
+    """One study's samples that have enough cells. None if that leaves too few to stand for the study."""
+    enough = samples[samples["n_cells"] >= min_cells]
+    usable = enough[has_mate(enough)] if paired else enough
+    # Controls that all studies share say nothing about how well this one is covered.
+    seen, kept = (
+        donor_names(table[table["study"].notna()] if "study" in table else table).nunique()
+        for table in (samples, usable)
+    )
+    if 2 * kept < seen or min(usable["test"].sum(), (~usable["test"]).sum()) < 2:
+        where = " in both groups" if paired else ""
+        message = (
+            f"The study was left out: {kept} of its {seen} donors have at least {min_cells} cells{where}"
+        )
+        reason = "." if 2 * kept < seen else ", and each group needs 2 replicates."
+        notes.add("dropped", message + reason, [study], study=study)
+        return None
+    thin = samples.index[samples["n_cells"] < min_cells]
+    notes.add_if_any(
+        "dropped", f"Samples with fewer than {min_cells} cells were left out.", thin, study=study
+    )
+    return enough
+
+
+def require_counts(matrix: Any, layers: Mapping[str, Any], scale: str | None, source: str) -> None:
+    """Only counts can be summed. Corrected counts are decimals, and pass on the user's word."""
+    values = peek(matrix)
+    stated = scale == "counts" and np.nanmin(values) >= 0 and np.nanmax(values) > _LARGEST_LOG_COUNT
+    if scale in (None, "counts") and (stated or _are_counts(values)):
+        return
+    found = [name for name, layer in layers.items() if _are_counts(peek(layer))]
+    advice = "Give the raw counts, or state scale='counts' if these are corrected counts."
+    if found:
+        advice = f"The layer {listing(found)} holds counts: pass layer={found[0]!r}."
+    why = (
+        "these values look normalised or log-transformed"
+        if scale in (None, "counts")
+        else f"scale is {scale!r}"
+    )
+    raise InputError(f"{source}: replicate= sums raw counts, but {why}. {advice}")
+
+
+def _are_counts(values: np.ndarray) -> bool:
+    return not np.any(values < 0) and (mostly_whole(values) or not np.any(values > 0))
+
+
+def require_not_cells(matrix: Any, roles: pd.DataFrame, source: str) -> None:
+    """Refuse rows that are many to a donor or group, and too thinly measured to be tissue samples."""
+    by = [role for role in ("study", "pair", "test") if role in roles]
+    sizes = roles.groupby(by, observed=True, dropna=False).size()
+    typical_size = (sizes**2).sum() / sizes.sum()
+    if typical_size < (5 if "pair" in roles else 25):
+        return
+    values = np.nan_to_num(peek(matrix))
+    # Scaled cells have no zeros, but still sit at each gene's lowest value.
+    detected = np.mean(values > values.min(axis=0), axis=0)
+    dropout = np.sum(detected * (1 - detected)) / max(detected.sum(), 1)
+    shallow = _are_counts(values) and values.sum() < 10 * np.count_nonzero(values)
+    if dropout > 0.4 or shallow:
+        raise InputError(
+            f"{source}: the {len(roles):,} samples look like single cells, since most genes have few or no reads "
+            "in each. Cells of one donor are not replicates. Name the column of donors or samples as replicate= "
+            "(--replicate) to sum them. If each row really is a replicate, name a column that differs for "
+            "each row, with min_cells=1."
+        )

@@ -1,0 +1,65 @@
+"""RNA-seq counts to log counts per million. Matrices are samples x genes, with NaN for missing."""
+
+import numpy as np
+
+_MIN_COUNT, _MIN_TOTAL = 10, 15
+_PRIOR_COUNT = 2
+_RATIO_TRIM, _ABUNDANCE_TRIM = 0.3, 0.05
+
+
+def expressed(counts: np.ndarray, is_test: np.ndarray) -> np.ndarray:
+    """Genes with about ten reads in as many samples as the smaller group has (Chen, Lun and Smyth 2016)."""
+    counts = np.nan_to_num(counts)
+    depths = counts.sum(axis=1)
+    smaller = min(is_test.sum(), (~is_test).sum())
+    needed = min(smaller, 10 + 0.7 * (smaller - 10))
+    enough = counts >= (_MIN_COUNT * depths / np.median(depths))[:, None]
+    return (enough.sum(axis=0) >= needed - 1e-9) & (counts.sum(axis=0) >= _MIN_TOTAL)
+
+
+def log_cpm(counts: np.ndarray) -> np.ndarray:
+    """Log2 counts per million of the TMM-adjusted depth. The prior count follows the depth, so zeros are equal."""
+    known = np.nan_to_num(counts)
+    depths = np.maximum(known.sum(axis=1), 1)
+    depths = (depths * tmm_factors(known, depths))[:, None]
+    prior = _PRIOR_COUNT * depths / depths.mean()
+    return np.log2((counts + prior) * (1e6 / (depths + 2 * prior)))
+
+
+def tmm_factors(counts: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """Each sample's trimmed mean of log-ratios against a typical sample (Robinson and Oshlack 2010)."""
+    quartiles = np.quantile(counts, 0.75, axis=1) / depths
+    if np.median(quartiles) > 0:
+        typical = np.argmin(np.abs(quartiles - quartiles.mean()))
+    else:
+        typical = np.argmax(np.sqrt(counts).sum(axis=1))
+    shifts = np.array(
+        [
+            _trimmed_shift(row, depth, counts[typical], depths[typical])
+            for row, depth in zip(counts, depths, strict=True)
+        ]
+    )
+    return np.exp(shifts - shifts.mean())
+
+
+def _trimmed_shift(sample: np.ndarray, depth: float, typical: np.ndarray, typical_depth: float) -> float:
+    seen = (sample > 0) & (typical > 0)
+    sample, typical = sample[seen], typical[seen]
+    ratios = sample / typical
+    kept = _untrimmed(ratios, _RATIO_TRIM) & _untrimmed(sample * typical, _ABUNDANCE_TRIM)
+    variances = 1 / sample[kept] - 1 / depth + 1 / typical[kept] - 1 / typical_depth
+    if not kept.any() or variances.min() <= 0:
+        return 0.0
+    return float(np.average(np.log(ratios[kept] * typical_depth / depth), weights=1 / variances))
+
+
+def _untrimmed(values: np.ndarray, trim: float) -> np.ndarray:
+    """Whether each value's rank is clear of both ends. Ties share their mean rank. Faster than ranking."""
+    if not len(values):
+        return np.zeros(0, bool)
+    ordered, cut = np.sort(values), int(len(values) * trim)
+    edges = ordered[[cut, -1 - cut]]
+    low_rank, high_rank = (ordered.searchsorted(edges, "left") + ordered.searchsorted(edges, "right") - 1) / 2
+    above = values >= edges[0] if low_rank >= cut else values > edges[0]
+    below = values <= edges[1] if high_rank <= len(values) - 1 - cut else values < edges[1]
+    return above & below

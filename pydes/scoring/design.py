@@ -1,0 +1,165 @@
+"""One study's design: which samples are compared, who is paired with whom, and what is adjusted for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pydes.errors import InputError, listing
+from pydes.notes import Notes
+from pydes.scoring.sheet import COVARIATE
+
+
+@dataclass(frozen=True)
+class Design:
+    """Turns a study's samples into observations: a log-ratio a pair, or else a value a donor and group.
+
+    Attributes
+    ----------
+    samples
+        The roles of the samples used, in an order that does not depend on the sheet's.
+    slots
+        For each sample, its donor and group as one index. Samples that share a slot are averaged.
+        In a paired design, slot 2i is pair i's reference and slot 2i + 1 its test.
+    donors
+        For each observation, its donor, or its sample where the donor is unknown.
+    """
+
+    samples: pd.DataFrame
+    paired: bool
+    slots: np.ndarray
+    donors: np.ndarray
+
+    @property
+    def is_test(self) -> np.ndarray:
+        return self.samples["test"].to_numpy()
+
+    def observations(self, values: np.ndarray) -> np.ndarray:
+        """From samples x anything to observations x anything."""
+        by_slot = _slot_means(values, self.slots)
+        return by_slot[1::2] - by_slot[::2] if self.paired else by_slot
+
+    def contrast(self) -> np.ndarray:
+        """The model's column whose coefficient is test minus reference."""
+        return self.observations(self.is_test[:, None] - 0.5)[:, 0]
+
+    def covariates(self) -> dict[str, np.ndarray]:
+        """Each covariate's columns, observations x levels, unless it has no effect on this study."""
+        columns = {}
+        for name in self.samples.columns[self.samples.columns.str.startswith(COVARIATE)]:
+            values = self.samples[name]
+            if values.nunique() > 1:
+                numeric = pd.api.types.is_numeric_dtype(values)
+                coded = values.to_frame() - values.mean() if numeric else pd.get_dummies(values)
+                observed = self.observations(coded.to_numpy(float))
+                varies = np.abs(observed).max(axis=0) > 1e-12 * np.abs(coded.to_numpy(float)).max()
+                if varies.any():
+                    columns[name.removeprefix(COVARIATE)] = observed[:, varies]
+        return columns
+
+    def nuisance(self) -> np.ndarray:
+        """The model's other columns. Differencing has already removed a paired design's baseline."""
+        baseline = np.ones((len(self.donors), 0 if self.paired else 1))
+        return np.hstack([baseline, *self.covariates().values()])
+
+
+def _slot_means(values: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    if slots.max() + 1 == len(slots):
+        return values[np.argsort(slots)]
+    members = sparse.csr_array((np.ones(len(slots)), (slots, np.arange(len(slots)))))
+    present = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return (members @ np.where(present, values, 0)) / (members @ present)
+
+
+def donor_names(roles: pd.DataFrame) -> pd.Series:
+    """Each sample's donor. One whose donor is unknown stands alone, under a name that no donor can have."""
+    alone = pd.Series([f" {name}" for name in roles.index], roles.index, dtype=object)
+    role = next((role for role in ("pair", "replicate") if role in roles), None)
+    return alone if role is None else roles[role].astype(object).where(roles[role].notna(), alone)
+
+
+def has_mate(roles: pd.DataFrame) -> pd.Series:
+    """Whether each sample's donor is seen in both groups."""
+    donors = donor_names(roles)
+    return donors.isin(set(donors[roles["test"]]) & set(donors[~roles["test"]]))
+
+
+def make_design(roles: pd.DataFrame, paired: bool, study: str, notes: Notes) -> Design:
+    """Leave out and name the samples that cannot be used, and refuse a design that cannot be tested."""
+    roles = _with_covariates(roles.sort_index(kind="stable"), study, notes)
+    if paired:
+        mated = has_mate(roles)
+        shared = roles["study"].isna() if "study" in roles else False
+        unmated = roles.index[~(mated | shared)]
+        notes.add_if_any("dropped", "Samples with no mate were left out.", unmated, study=study)
+        roles = roles[mated]
+    donors, test = donor_names(roles).to_numpy(), roles["test"].to_numpy()
+    if paired:
+        pairs, observed = pd.factorize(donors, sort=True)
+        slots = 2 * pairs + test
+    else:
+        slots = pd.factorize(2 * pd.factorize(donors)[0] + test)[0]
+        observed = donors[np.unique(slots, return_index=True)[1]]
+    repeats = roles.index[np.bincount(slots)[slots] > 1]
+    notes.add_if_any("merged", "Samples of one donor in one group were averaged.", repeats, study=study)
+    design = Design(roles, paired, slots, observed)
+    _require_replicates(design, study)
+    _require_separable(design, study, notes)
+    return design
+
+
+def _with_covariates(roles: pd.DataFrame, study: str, notes: Notes) -> pd.DataFrame:
+    for name in roles.columns[roles.columns.str.startswith(COVARIATE)]:
+        blank = roles[name].isna()
+        if blank.any() and not blank.all():
+            notes.add(
+                "dropped",
+                f"Samples with no value for the {name} were left out.",
+                roles.index[blank],
+                study=study,
+            )
+            roles = roles[~blank]
+    return roles
+
+
+def _require_replicates(design: Design, study: str) -> None:
+    n_test, n_reference = (len(set(design.slots[side])) for side in (design.is_test, ~design.is_test))
+    if min(n_test, n_reference) >= 2:
+        return
+    if design.paired:
+        raise InputError(
+            f"Study {study!r} has {n_test} complete pair{'' if n_test == 1 else 's'}, and one replicate cannot "
+            "show noise: a study needs at least 2. Add samples, or leave the study out."
+        )
+    advice = "Add samples, or leave the study out."
+    if n_test == 0:
+        advice = "If these are controls for all the other studies, leave their study blank."
+    raise InputError(
+        f"Study {study!r} has {n_test} test and {n_reference} reference samples, "
+        f"and needs at least 2 replicates in each group. {advice}"
+    )
+
+
+def _require_separable(design: Design, study: str, notes: Notes) -> None:
+    covariates = design.covariates()
+    named = [name.removeprefix(COVARIATE) for name in design.samples if str(name).startswith(COVARIATE)]
+    where = "within pairs" if design.paired else "in this study"
+    idle = [name for name in named if name not in covariates]
+    notes.add_if_any("dropped", f"Covariates that do not vary {where} need no adjustment.", idle, study=study)
+    if not covariates:
+        return
+    columns = np.column_stack([design.nuisance(), design.contrast()])
+    columns /= np.linalg.norm(columns, axis=0)
+    rank = np.linalg.matrix_rank(columns, tol=1e-6)
+    if rank == np.linalg.matrix_rank(columns[:, :-1], tol=1e-6):
+        raise InputError(
+            f"In study {study!r}, the contrast is confounded with the covariates {listing(covariates)}: "
+            "their effects cannot be told apart. Leave out the covariate or the study."
+        )
+    if rank >= len(columns):
+        raise InputError(
+            f"Study {study!r} has too few samples to adjust for {listing(covariates)}: none is left to "
+            "show noise. Use fewer covariates."
+        )

@@ -1,0 +1,111 @@
+"""Tells counts, linear values and log values apart, and brings each to the log scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pydes.errors import InputError
+from pydes.scoring import counts
+
+SCALES = ("counts", "linear", "log")
+_LARGEST_LOG = 40  # log2 protein intensities reach the high 30s
+_SMALLEST_LINEAR_PEAK = 100  # the top gene of any linear table is well above this
+_SCALED_COUNT_DEPTHS = (2e6, 1e9)  # above any FPKM or TPM total, and below mass-spectrometry intensities
+
+
+class LogValues(NamedTuple):
+    """Samples x genes, NaN where not measured, and one sentence on how they were made."""
+
+    values: np.ndarray
+    scale: str
+    method: str
+
+    @property
+    def has_trend(self) -> bool:
+        """Whether the variance depends on the mean, as it does after taking logs of small amounts."""
+        return self.scale != "log"
+
+
+def mostly_whole(values: np.ndarray) -> bool:
+    """Whether more positive values are whole than rounding explains, as in raw and estimated counts."""
+    positive = values[values > 0]
+    return bool(np.count_nonzero(positive == np.rint(positive)) > 0.2 * len(positive))
+
+
+def tell_scale(values: np.ndarray, study: str) -> str:
+    """The scale of a samples x genes matrix, or a refusal where the values fit more than one."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    if low >= 0 and not np.any(values > np.floor(values)):
+        return "counts"
+    if max(high, -low) <= _LARGEST_LOG:
+        if low >= 0 and high > 40 * values[values > 0].mean():
+            raise _ambiguous(study, low, high, "they are as small as logs, but as skewed as linear values")
+        return "log"
+    if low >= 0 and mostly_whole(values):
+        return "counts"
+    if high < _SMALLEST_LINEAR_PEAK:
+        raise _ambiguous(study, low, high, "that is too wide for logs, and too narrow for linear values")
+    if low < 0:
+        if high < -2 * low:
+            raise _ambiguous(study, low, high, "that is too wide for logs, and too negative for intensities")
+        return "linear"
+    return _counts_or_linear(np.nan_to_num(values), study)
+
+
+def _counts_or_linear(values: np.ndarray, study: str) -> str:
+    """Decimals with a wide range: rescaled counts, or values already normalised for depth."""
+    totals, quartiles = values.sum(axis=1), np.quantile(values, 0.75, axis=1)
+    if _SCALED_COUNT_DEPTHS[0] < np.median(totals) < _SCALED_COUNT_DEPTHS[1] and np.mean(values == 0) > 0.005:
+        return "counts"
+    if totals.max() > 2 * totals.min() and quartiles.max() > 2 * quartiles.min():
+        why = "they are decimals like FPKM, but the samples' totals differ as those of counts do"
+        raise _ambiguous(study, values.min(), values.max(), why)
+    return "linear"
+
+
+def _ambiguous(study: str, low: float, high: float, why: str) -> InputError:
+    return InputError(
+        f"The scale of {study!r} is ambiguous. Its values run from {low:.4g} to {high:.4g}: {why}. "
+        "State it with scale='counts', 'linear' or 'log' (--scale)."
+    )
+
+
+def to_log(values: np.ndarray, is_test: np.ndarray, scale: str | None, study: str) -> LogValues:
+    """Bring one study's samples x genes to the log scale. `scale` is the user's word, if any."""
+    scale = scale or tell_scale(values, study)
+    if scale == "counts":
+        return _from_counts(values, is_test, study)
+    if scale == "linear":
+        return _from_linear(values)
+    if (largest := np.nanmax(np.abs(values))) > 1000:
+        raise InputError(
+            f"{study!r} has values as large as {largest:.4g}, which cannot be logs. Check scale=."
+        )
+    return LogValues(values, "log", "Values were read as logs, and used as they are.")
+
+
+def _from_counts(values: np.ndarray, is_test: np.ndarray, study: str) -> LogValues:
+    if (low := np.nanmin(values)) < 0:
+        raise InputError(
+            f"{study!r} has negative values, such as {low:.4g}, which cannot be counts. Check scale=."
+        )
+    logs = np.full(values.shape, np.nan)
+    kept = counts.expressed(values, is_test)
+    if kept.any():
+        logs[:, kept] = counts.log_cpm(values[:, kept])
+    return LogValues(
+        logs, "counts", "Values were read as counts: filtered, normalised by TMM, and turned to log2 CPM."
+    )
+
+
+def _from_linear(values: np.ndarray) -> LogValues:
+    negative, positive = values[values < 0], values[values > 0]
+    # The offset sits at the noise floor, which background subtraction reveals as negative values.
+    offset = min(1, positive.mean() / 5) if len(positive) else 1
+    if len(negative):
+        offset = max(offset, -np.median(negative))
+    floor = ", with negative values as 0" if len(negative) else ""
+    method = (
+        f"Values were read as linear and already normalised, and turned to log2(x + {offset:.3g}){floor}."
+    )
+    return LogValues(np.log2(np.maximum(values, 0) + offset), "linear", method)

@@ -1,0 +1,75 @@
+"""Cuts a paired cohort into studies by one gene's log-ratio."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from pydes.errors import InputError, require_count
+
+
+@dataclass(frozen=True)
+class Split:
+    """A number of near-equal subsets, or the cut points between them."""
+
+    n_subsets: int
+    cuts: tuple[float, ...] | None = None
+
+    @classmethod
+    def parse(cls, splits: Any, cuts: Sequence[float] | float | None) -> Self:
+        if (splits is None) == (cuts is None):
+            raise InputError(
+                "A split needs either splits= (a number of subsets) or cuts= (log-ratios), not both."
+            )
+        if cuts is None:
+            require_count("splits", splits, minimum=2)
+            return cls(int(splits))
+        try:
+            points = np.sort(np.asarray(cuts, float).ravel())
+        except (TypeError, ValueError):
+            points = np.empty(0)
+        if not len(points) or not np.isfinite(points).all() or not np.diff(points).all():
+            raise InputError(f"cuts must be one or more different numbers, not {cuts!r}.")
+        return cls(len(points) + 1, tuple(points.tolist()))
+
+    def subsets(self, ratios: np.ndarray) -> np.ndarray:
+        """Each pair's subset, from 0 for the lowest ratios; -1 where its ratio is missing.
+
+        A ratio that equals a cut point goes above it.
+        """
+        known = np.flatnonzero(~np.isnan(ratios))
+        subsets = np.full(len(ratios), -1)
+        if self.cuts is not None:
+            subsets[known] = np.searchsorted(self.cuts, ratios[known], side="right")
+        else:
+            # Placing each pair by its midpoint spreads the larger subsets evenly from both ends.
+            midpoints = 2 * np.arange(len(known)) + 1
+            subsets[known[np.argsort(ratios[known], kind="stable")]] = (
+                midpoints * self.n_subsets // (2 * max(len(known), 1))
+            )
+        return subsets
+
+    def subsets_of_marker(self, ratios: np.ndarray, marker: str) -> np.ndarray:
+        """As `subsets`, or a refusal if the marker cannot give studies that can be tested."""
+        known = ratios[~np.isnan(ratios)]
+        if not len(known) or np.ptp(known) < 1e-9:
+            raise InputError(
+                f"{marker} cannot order the pairs: it is constant, missing or has too few counts."
+            )
+        self.require_room(len(known))
+        subsets = self.subsets(ratios)
+        sizes = np.bincount(subsets[subsets >= 0], minlength=self.n_subsets)
+        if sizes.min() < 2:
+            raise InputError(
+                f"The cuts give subsets of {sizes.tolist()} pairs, and each needs at least 2. "
+                f"The log-ratios of {marker} run from {known.min():.3g} to {known.max():.3g}."
+            )
+        return subsets
+
+    def require_room(self, n_pairs: int) -> None:
+        if n_pairs < 2 * self.n_subsets:
+            raise InputError(
+                f"{n_pairs} pairs cannot fill {self.n_subsets} subsets, which need at least 2 pairs each. "
+                "Ask for fewer."
+            )
