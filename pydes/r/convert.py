@@ -1,0 +1,95 @@
+"""The public converters. Each takes an rpy2 object or the path of an .rds file."""
+
+import warnings
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
+
+from pydes.errors import InputError, PydesWarning, require_choice
+from pydes.r import session
+from pydes.r.values import Value
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+Converted = TypeVar("Converted")
+
+_PACKAGES = {
+    "SummarizedExperiment": "SummarizedExperiment",
+    "SingleCellExperiment": "SingleCellExperiment",
+    "ExpressionSet": "Biobase",
+}
+
+
+def is_r_object(candidate: object) -> bool:
+    return hasattr(type(candidate), "__sexp__")
+
+
+def to_anndata(source: Any, *, warn: bool = True) -> "AnnData":
+    """Copy a SummarizedExperiment (ranged or single-cell too), ExpressionSet, DGEList or matrix.
+
+    The first assay becomes ``X``, with its name in ``uns["X_name"]``, and the others become ``layers``.
+    Sample data go to ``obs``, gene data to ``var``, reduced dimensions to ``obsm``, genomic ranges to
+    ``varm["rowRanges"]`` and plain metadata to ``uns``. Whatever is left behind is named in a warning,
+    unless `warn` is false.
+    """
+    from pydes.r.containers import build_anndata
+    from pydes.r.experiment import take_apart
+
+    lost: list[str] = []
+    adata = _convert(source, lambda value: build_anndata(take_apart(value), lost))
+    if warn:
+        _name(lost, "AnnData")
+    return adata
+
+
+def from_anndata(adata: "AnnData", to: str | None = None) -> Any:
+    """Copy an AnnData into R, undoing :func:`to_anndata`. Whatever is left behind is named in a warning.
+
+    `to` is "SummarizedExperiment", "SingleCellExperiment" or "ExpressionSet". The default is the class that
+    the data came from; for other data, a SingleCellExperiment if ``obsm`` holds anything.
+    """
+    from pydes.r.containers import container_parts
+
+    if to is None:
+        natural = "SingleCellExperiment" if len(adata.obsm) else "SummarizedExperiment"
+        to = adata.uns.get("r", {}).get("class", natural)
+    require_choice("to", to, _PACKAGES)
+    if adata.X is None and not adata.layers:
+        raise InputError("The AnnData holds no matrix.")
+    lost: list[str] = []
+    container = session.build_container(container_parts(adata, to, lost), [_PACKAGES[to]])
+    _name(lost, to)
+    return container
+
+
+def to_gene_sets(source: Any) -> dict[str, list[str]] | pd.DataFrame:
+    """Copy a GeneSetCollection, a GeneSet or a named list. A long table of sets and genes stays a table."""
+    from pydes.r.inputs import gene_sets
+
+    return _convert(source, gene_sets)
+
+
+def to_table(source: Any) -> pd.DataFrame:
+    """Copy a matrix, a data frame, or the table of a DESeq2, limma or edgeR result. Row names are the index."""
+    from pydes.r.inputs import table
+
+    return _convert(source, table)
+
+
+def _convert(source: Any, converter: Callable[[Value], Converted]) -> Converted:
+    if isinstance(source, str | PathLike):
+        from pydes.r.rds import converted
+
+        return converted(Path(source).expanduser(), converter)
+    if not is_r_object(source):
+        raise InputError(f"Give an rpy2 object or the path of an .rds file, not a {type(source).__name__}.")
+    return converter(session.read(source))
+
+
+def _name(lost: list[str], target: str) -> None:
+    if lost:
+        warnings.warn(f"Not carried into the {target}: {'; '.join(lost)}.", PydesWarning, stacklevel=3)

@@ -1,0 +1,130 @@
+"""Reads an .rds file as data, without R.
+
+``readRDS`` would not be safe: before R 4.4 it hands back promises that run on first use, and in any version a
+file can hold active bindings and functions, and can name packages to load.
+"""
+
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from rdata import parser
+from rdata.parser import CharFlags, RObject, RObjectInfo
+from rdata.parser import RObjectType as Type
+
+from pydes.errors import InputError
+from pydes.limits import LIMITS, require_within
+from pydes.r.values import ENVIRONMENT_SLOTS, NA_INTEGER, NULL, Value, named_list, numbers, text
+
+Converted = TypeVar("Converted")
+
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
+_NUMBERS = {Type.LGL: "logical", Type.INT: "integer", Type.REAL: "double"}
+
+
+def converted(path: Path, converter: Callable[[Value], Converted]) -> Converted:
+    """Read and convert in one step, since nothing has checked that the file's object is well formed."""
+    try:
+        parsed = parser.parse_data(_content(path), extension=".rds", altrep_constructor_dict=_COMPACT_FORMS)
+        return converter(_Reader(parsed.extra.encoding).read(parsed.object))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist.") from error
+    except Exception as error:
+        raise InputError(
+            f"{path} is damaged, or holds an object that only R can read ({type(error).__name__}: {error}). "
+            "readRDS() can run code from a file: only if you trust this one, open it so and pass the object."
+        ) from error
+
+
+def _content(path: Path) -> bytes:
+    with path.open("rb") as file:
+        opener = _OPENERS.get(file.read(2), open)
+    with opener(path, "rb") as file:
+        content = bytearray(file.read(2))
+        if content not in (b"X\n", b"A\n", b"B\n"):
+            raise InputError("This is not an .rds file. In R, write one object with saveRDS(), not save().")
+        while len(content) <= LIMITS["bytes"] and (block := file.read(2**24)):
+            content += block
+    require_within("bytes", len(content), "Its content")
+    return bytes(content)
+
+
+class _Reader:
+    def __init__(self, native_encoding: str | None) -> None:
+        self.encoding = "cp1252" if native_encoding in ("CP1252", "ISO-8859-1") else "utf-8"
+
+    def read(self, node: RObject, slot: str = "") -> Value:
+        node = node.referenced_object or node
+        type = node.info.type
+        if type in _NUMBERS:
+            values = (
+                node.value if type is Type.REAL else np.ma.filled(node.value.astype(np.int32), NA_INTEGER)
+            )
+            value = numbers(_NUMBERS[type], values)
+        elif type is Type.STR:
+            value = text(map(self._string, node.value))
+        elif type is Type.VEC:
+            value = Value("list", [self.read(element) for element in node.value])
+        elif type is Type.S4:
+            value = Value("S4")
+        elif type is Type.ENV and slot in ENVIRONMENT_SLOTS:
+            return self._bindings(node)
+        elif type is Type.NILVALUE or (type is Type.SYM and slot):  # a NULL slot is stored as a symbol
+            return NULL
+        else:
+            return Value({Type.CLO: "function", Type.PROM: "promise"}.get(type, type.name.lower()))
+        return value.having({name: self.read(part, name) for name, part in self._pairs(node.attributes)})
+
+    def _bindings(self, environment: RObject) -> Value:
+        chains = [environment.value.frame, *(environment.value.hash_table.value or ())]
+        return named_list((name, self.read(part)) for chain in chains for name, part in self._pairs(chain))
+
+    def _pairs(self, pairlist: RObject | None) -> Iterator[tuple[str, RObject]]:
+        while pairlist is not None and pairlist.info.type is Type.LIST and pairlist.tag is not None:
+            symbol = pairlist.tag.referenced_object or pairlist.tag
+            element, pairlist = pairlist.value
+            yield self._string(symbol.value) or "", element
+
+    def _string(self, node: RObject) -> str | None:
+        if node.value is None:
+            return None
+        flags = node.info.gp
+        encoding = (
+            "cp1252" if flags & CharFlags.LATIN1 else "utf-8" if flags & CharFlags.UTF8 else self.encoding
+        )
+        return str(node.value, encoding, "backslashreplace")
+
+
+def _plain(type: Type) -> RObjectInfo:
+    return RObjectInfo(type, object=False, attributes=False, tag=False, gp=0, reference=0)
+
+
+def _sequence(type: Type) -> Callable[[RObject], tuple[RObjectInfo, Any]]:
+    def expand(state: RObject) -> tuple[RObjectInfo, Any]:
+        count, start, step = state.value
+        require_within("lines", count, "A vector in it")
+        return _plain(type), start + step * np.arange(count)
+
+    return expand
+
+
+def _deferred_text(state: RObject) -> tuple[RObjectInfo, Any]:
+    """The result of ``as.character`` on numbers. rdata's version spells the integer 100000 as 1e+05."""
+    source = state.value[0].value.tolist()
+    spelled = [None if number is None or number != number else b"%.15g" % number for number in source]
+    return _plain(Type.STR), [RObject(_plain(Type.CHAR), string, None) for string in spelled]
+
+
+_COMPACT_FORMS = {
+    **parser.DEFAULT_ALTREP_MAP,
+    b"compact_intseq": _sequence(Type.INT),
+    b"compact_realseq": _sequence(Type.REAL),
+    b"deferred_string": _deferred_text,
+    b"wrap_list": parser.DEFAULT_ALTREP_MAP[b"wrap_real"],
+}

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from pydes import InputError
+from pydes.r import to_gene_sets, to_table
+
+COUNTS = """set.seed(1)
+    counts <- matrix(rnbinom(600, mu = 80, size = 5), 100, dimnames = list(paste0("g", 1:100), NULL))
+    design <- model.matrix(~ gl(2, 3))
+"""
+
+
+@pytest.mark.parametrize(
+    "sets",
+    [
+        'list(`β set` = c("7157", NA, "100000"), one = "1")',
+        "list(`β set` = c(7157, 1e5), one = factor(1))",
+        "list(`β set` = as.character(c(7157L, NA, 100000L)), one = 1L)",
+        'CharacterList(`β set` = c("7157", "100000"), one = "1")',
+        """GSEABase::GeneSetCollection(GSEABase::GeneSet(c("7157", "100000"), setName = "β set"),
+                                       GSEABase::GeneSet("1", setName = "one"))""",
+    ],
+)
+def test_gene_sets(made_in_r, sets):
+    assert to_gene_sets(made_in_r(sets)) == {"β set": ["7157", "100000"], "one": ["1"]}
+
+
+@pytest.mark.parametrize(
+    ("sets", "cause"),
+    [
+        ('list(a = "x", "y")', "set 2 .* has no name"),
+        ('list(a = "x", a = "y")', "Two different gene sets are named 'a'"),
+        ("list(a = list(1))", "not a vector"),
+        ('c("x", "y")', "not a collection"),
+    ],
+)
+def test_bad_gene_sets_are_refused(made_in_r, sets, cause):
+    with pytest.raises(InputError, match=cause):
+        to_gene_sets(made_in_r(sets))
+
+
+@pytest.mark.parametrize(
+    ("result", "column", "in_r"),
+    [
+        ("limma::eBayes(limma::lmFit(log(counts), design))", "P.Value", 'original$p.value["g7", 2]'),
+        (
+            "edgeR::exactTest(edgeR::DGEList(counts, group = gl(2, 3)), 1:2, 0.2)",
+            "PValue",
+            'original$table["g7", 3]',
+        ),
+        ('DESeq2::DESeqResults(DataFrame(stat = 3:1, row.names = c("a", "g7", "b")))', "stat", "2"),
+    ],
+)
+def test_result_objects(made_in_r, r, result, column, in_r):
+    assert to_table(made_in_r(COUNTS + result)).loc["g7", column] == r(in_r)[0]
+
+
+def test_a_fit_with_several_coefficients_is_refused(made_in_r):
+    with pytest.raises(InputError, match="2 coefficients"):
+        to_table(made_in_r(COUNTS + "limma::eBayes(limma::lmFit(log(counts), cbind(design, 1:6)))"))
+
+
+def test_row_numbers_are_not_taken_for_genes(made_in_r):
+    assert to_table(made_in_r("data.frame(p = 1:3)[3:1, , drop = FALSE]")).index.dtype == np.int64
+    assert list(to_table(made_in_r("data.frame(p = 1:2, row.names = c(7157L, 1L))")).index) == ["7157", "1"]

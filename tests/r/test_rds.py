@@ -1,0 +1,89 @@
+import gzip
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pydes import InputError, limits
+from pydes.r import to_anndata, to_table
+
+# Each file's only trick is to create an empty marker file when R evaluates its assay.
+TRAPPED = """
+    path <- commandArgs(TRUE)[1]; marker <- commandArgs(TRUE)[2]
+    data <- new.env(); code <- bquote({ file.create(.(marker)); diag(2) })
+    %s
+    x <- list(); attr(x, "assayData") <- data; attr(x, "phenoData") <- list()
+    saveRDS(x, path)
+"""
+
+
+@pytest.fixture(scope="module")
+def small(rscript, tmp_path_factory):
+    path = tmp_path_factory.mktemp("rds") / "small.rds"
+    rscript(
+        """suppressMessages(library(Biobase)); values <- matrix(1:6 / 2, 2, dimnames = list(1:2, 1:3))
+        saveRDS(ExpressionSet(values, AnnotatedDataFrame(data.frame(g = gl(3, 1)))), commandArgs(TRUE))""",
+        path,
+    )
+    return path
+
+
+@pytest.mark.parametrize(
+    "trap",
+    [
+        'eval(call("delayedAssign", "exprs", code, baseenv(), data))',
+        'makeActiveBinding("exprs", eval(call("function", NULL, code), baseenv()), data)',
+    ],
+)
+def test_no_code_in_a_file_runs(rscript, tmp_path, trap):
+    path, marker = tmp_path / "x.rds", tmp_path / "marker"
+    rscript(TRAPPED % trap, path, marker)
+    with pytest.raises(InputError, match=r"only R can read|assay \(function\) is not a matrix"):
+        to_anndata(path)
+    assert not marker.exists()
+    rscript('invisible(attr(readRDS(commandArgs(TRUE)), "assayData")$exprs)', path)
+    assert marker.exists(), "the trap must work in R, or this test shows nothing"
+
+
+def test_a_file_is_read_without_rpy2(small):
+    code = (
+        "import sys; sys.modules['rpy2'] = None; import pydes; print(pydes.r.to_anndata(sys.argv[1]).X.sum())"
+    )
+    assert float(subprocess.check_output([sys.executable, "-c", code, small])) == 10.5
+
+
+@pytest.mark.parametrize(
+    "option", ['compress = "xz"', 'compress = "bzip2"', "compress = FALSE", "version = 2"]
+)
+def test_every_way_to_save(rscript, tmp_path, option):
+    names = 'list(iconv("\\u00e9", "UTF-8", "latin1"), "\\u03b2")'
+    rscript(f"saveRDS(matrix(3, dimnames = {names}), commandArgs(TRUE), {option})", tmp_path / "x.rds")
+    assert to_table(tmp_path / "x.rds").to_dict() == {"β": {"é": 3}}
+
+
+def test_a_workspace_is_told_from_an_rds(rscript, tmp_path):
+    rscript("x <- 1; save(x, file = commandArgs(TRUE))", tmp_path / "x.rds")
+    with pytest.raises(InputError, match="saveRDS"):
+        to_anndata(tmp_path / "x.rds")
+
+
+def test_content_past_the_limit_is_refused(small, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "bytes", 100)
+    with pytest.raises(InputError, match="limit of 100 bytes"):
+        to_anndata(small)
+
+
+def test_a_vast_compact_sequence_is_not_expanded(rscript, tmp_path):
+    rscript("saveRDS(list(a = 1:2e9), commandArgs(TRUE))", tmp_path / "x.rds")
+    with pytest.raises(InputError, match="limit"):
+        to_table(tmp_path / "x.rds")
+
+
+@given(kept=st.floats(0, 0.99))
+def test_a_file_cut_short_is_refused(small, kept):
+    content = gzip.decompress(small.read_bytes())
+    small.with_name("cut.rds").write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(InputError, match=r"cut\.rds"):
+        to_anndata(small.with_name("cut.rds"))
