@@ -1,0 +1,3 @@
+from pydes.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""The ``pydes`` command. Nothing heavy is imported until a command runs, so that help comes at once."""
+
+from typing import Annotated
+
+import typer
+
+from pydes.cli.check import check
+from pydes.cli.doctor import doctor
+from pydes.cli.groups import with_groups
+from pydes.cli.profiles import cluster, decompose
+from pydes.cli.run import example, run
+from pydes.cli.scan import scan
+from pydes.cli.terminal import with_plain_messages
+from pydes.version import __version__
+
+# Without markup, brackets in a user's text stay brackets.
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (example, run, check, cluster, decompose, scan, doctor):
+    app.command()(with_plain_messages(with_groups(command)))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"pydes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Find the pathways whose genes go up in some expression studies and down in others.
+
+    To see it work, try: pydes example
+    """
+
+
+def main() -> None:
+    app(prog_name="pydes")

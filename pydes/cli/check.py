@@ -1,0 +1,63 @@
+"""``pydes check``: what ``run`` would understand, with nothing fitted or written."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from pydes.cli.options import SETS, Jobs, Paper, Scheduler, Search, Seed
+from pydes.cli.run import FILES, require_gene_sets
+from pydes.cli.source import Source
+from pydes.cli.terminal import say, say_notes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def check(
+    source: Source,
+    search: Search,
+    sets: Annotated[Path | None, SETS] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Is only checked for room to write.")] = None,
+    paper: Paper = False,
+    seed: Seed = 0,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Show what `run` would understand, without fitting."""
+    from pydes.api.inputs import as_gene_sets
+    from pydes.api.study_checks import check_studies, without_built_in_opposition
+    from pydes.api.z_scores import as_scores
+    from pydes.io.folder import require_writable
+    from pydes.notes import Notes
+
+    search.arguments(paper)
+    if out is not None:
+        require_writable(out, FILES)
+    if sets is not None:
+        require_gene_sets(sets)
+    scores = source.scores(seed, paper)
+    _say_studies(scores.design)
+    z, notes = as_scores(scores).z.dropna(how="all"), Notes(scores.notes)
+    check_studies(z, scores.noise is not None, notes)
+    if scores.noise is None and search.event == "discordant" and not search.independent:
+        without_built_in_opposition(z, notes)
+    if sets is not None:
+        as_gene_sets(sets, z.index, notes)
+    say_notes(notes.table())
+    say("Nothing was fitted or written. If this is what you meant, replace `check` with `run`.")
+
+
+def _say_studies(design: "pd.DataFrame") -> None:
+    for study, facts in design.to_dict("index").items():
+        say(f"Study {study}")
+        for name, value in facts.items():
+            if value != "":
+                say(f"  {name!s:<13}{_spelled(str(name), value)}")
+        say()
+
+
+def _spelled(name: str, value: object) -> str:
+    if name == "overlap":
+        return f"{value:.0%} of its genes are in another study"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,100 @@
+"""``pydes run`` and ``pydes example``: the whole analysis, from files to a result folder."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import pydes
+from pydes.cli.options import SETS, Jobs, Out, Paper, Scheduler, Search, Seed
+from pydes.cli.source import Source
+from pydes.cli.terminal import say
+from pydes.cli.workers import executor_at
+from pydes.errors import InputError
+
+if TYPE_CHECKING:
+    from pydes.api.enrichment import Enrichment
+
+FILES = ("sets.tsv", "genes.tsv", "drivers.tsv", "scores.tsv", "effects.tsv", "report.html")
+
+
+def run(
+    sets: Annotated[Path, SETS],
+    out: Out,
+    source: Source,
+    search: Search,
+    paper: Paper = False,
+    seed: Seed = 0,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the gene sets that are rich in discordant genes."""
+    from pydes.io.folder import require_writable
+
+    options = search.arguments(paper)
+    require_writable(out, FILES)
+    require_gene_sets(sets)
+    with executor_at(scheduler) as executor:
+        scores = source.scores(seed, paper)
+        result = pydes.enrich(scores, sets, **options, rng=seed, n_jobs=n_jobs, executor=executor)
+    _finish(result, out)
+
+
+def example(
+    out: Out = Path("example-results"),
+    inputs: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Only copy the example's input files here, to try `pydes run`."),
+    ] = None,
+) -> None:
+    """Analyse an influenza challenge that ships with pydes.
+
+    Volunteers who fell ill are one study, and those who did not are the other. In each, blood at hour 60 is
+    compared with the same person's blood before exposure.
+
+    Data: GSE30550 (Huang et al. 2011) and the Gene Ontology.
+    """
+    from pydes.io.folder import require_writable
+
+    if inputs is not None:
+        _copy_inputs(inputs)
+        return
+    require_writable(out, FILES)
+    say("Influenza challenge (GSE30550): hour 60 against hour 0, in volunteers with and without symptoms.\n")
+    files = pydes.datasets.files()
+    scores = pydes.score(
+        files.expression, ("hour", "60", "0"), samples=files.samples, study="condition", pair="subject"
+    )
+    _finish(pydes.enrich(scores, files.gene_sets), out)
+
+
+def require_gene_sets(path: Path) -> None:
+    """Find a wrong file before the long steps do."""
+    if not path.expanduser().exists():
+        raise InputError(f"--sets: there is no file {path}.")
+
+
+def _finish(result: "Enrichment", out: Path) -> None:
+    from pydes.pl.summary import as_text
+
+    folder = result.write(out)
+    say(f"{as_text(result)}\n\nThe tables are in {folder}. Open {folder / 'report.html'} in a browser.")
+
+
+def _copy_inputs(folder: Path) -> None:
+    import filecmp
+
+    from pydes.io.folder import require_writable
+
+    files = pydes.datasets.files()
+    missing = [it for it in files if not ((folder / it.name).is_file() and filecmp.cmp(it, folder / it.name))]
+    require_writable(folder, [file.name for file in missing])
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in missing:
+        shutil.copyfile(file, folder / file.name)
+    say(
+        f"Copied the example to {folder}. Run it there with:\n\n"
+        f"pydes run {files.expression.name} --samples {files.samples.name} --sets {files.gene_sets.name} \\\n"
+        "    --contrast hour 60 0 --study condition --pair subject --out results"
+    )

@@ -1,0 +1,74 @@
+"""``pydes scan``: rank genes as markers to split a cohort by."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import pydes
+from pydes.cli.options import Jobs, Out, Reading, Scheduler, Seed, count, numbers, split
+from pydes.cli.terminal import say, say_table
+from pydes.cli.workers import executor_at
+from pydes.errors import InputError
+
+_SHOWN = 10
+
+
+def scan(
+    data: Annotated[str, Argument(metavar="DATA", help="The expression data of one paired cohort.")],
+    out: Out,
+    reading: Reading,
+    splits: Annotated[int | None, count("How many subsets of near-equal size.", 2)] = None,
+    cuts: Annotated[list[str] | None, Option(metavar="X,Y", help="Cut points on the log2 ratio.")] = None,
+    markers: Annotated[
+        list[str] | None,
+        Option(metavar="GENE,GENE|FILE", help="The genes to try, or a file with one a line. Default: all."),
+    ] = None,
+    background: Annotated[int, count("With --markers: how many random genes to rank them among.", 0)] = 200,
+    min_each: Annotated[int, count("Discordant means up in N subsets or more, and down in as many.")] = 1,
+    constrain: Annotated[bool, Option(help="Keep the model's up and down apart from its null.")] = True,
+    checkpoint: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Where progress is kept. Default: DIR.checkpoint, until the end."),
+    ] = None,
+    seed: Seed = 0,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Rank genes as markers to split a cohort by.
+
+    The best reveal the most discordance. To resume an interrupted scan, give the same command again.
+    """
+    from pydes.api.scan import scan_record
+    from pydes.io.folder import require_writable, write_folder
+
+    if reading.contrast is None or reading.pair is None:
+        raise InputError("A scan needs --contrast COLUMN TEST REFERENCE and --pair COLUMN.")
+    require_writable(out, ["markers.tsv"])
+    progress_file = checkpoint or Path(f"{out.expanduser().resolve()}.checkpoint")
+    with executor_at(scheduler) as executor:
+        ranking = pydes.scan(
+            data,
+            **reading.arguments(),
+            splits=splits,
+            cuts=numbers("--cuts", cuts, float) if cuts else None,
+            markers=_genes(markers) if markers else None,
+            background=background,
+            min_each=min_each,
+            constrain=constrain,
+            checkpoint=progress_file,
+            rng=seed,
+            n_jobs=n_jobs,
+            executor=executor,
+        )
+    folder = write_folder(scan_record(ranking), out, {})
+    if checkpoint is None:
+        progress_file.unlink(missing_ok=True)
+    say_table(f"The best of {len(ranking):,} markers", ranking.head(_SHOWN))
+    say(f"The whole ranking is in {folder / 'markers.tsv'}.")
+
+
+def _genes(markers: list[str]) -> list[str]:
+    if len(markers) == 1 and "," not in markers[0] and Path(markers[0]).is_file():
+        return Path(markers[0]).read_text(encoding="utf-8-sig", errors="replace").replace(",", " ").split()
+    return split(markers)

@@ -1,0 +1,82 @@
+"""How a command speaks, in plain text: results on stdout; warnings, refusals and progress on stderr."""
+
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from pydes.errors import InputError, PydesWarning
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Print `text`. A name from a file must not be able to steer the terminal."""
+    typer.echo(_CONTROL_CHARACTERS.sub("?", text), err=err)
+
+
+def say_table(title: str, table: "pd.DataFrame") -> None:
+    say(f"{title}\n{table.rename_axis(index=None).to_string(float_format='{:.3g}'.format, na_rep='')}\n")
+
+
+def say_notes(notes: "pd.DataFrame") -> None:
+    """All but the warnings, which were shown as they arose."""
+    lines = [
+        f"  {f'{study}: ' if study else ''}{message}{f' ({count:,}: {examples})' if count else ''}"
+        for action, study, message, count, examples in notes.itertuples(index=False)
+        if action != "warning"
+    ]
+    if lines:
+        say("\n".join(["Notes", *lines, ""]))
+
+
+def with_plain_messages(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a refusal or Ctrl-C into one line and an exit status. Any other error is a bug, and shows so."""
+
+    @wraps(command)
+    def guarded(**values: Any) -> None:
+        if reconfigure := getattr(sys.stdout, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("always", PydesWarning)
+                warnings.showwarning = _show_warning
+                command(**values)
+        except InputError as error:
+            say(f"Error: {in_shell_terms(str(error), values)}", err=True)
+            raise typer.Exit(BAD_INPUT) from None
+        except KeyboardInterrupt:
+            say("Interrupted.", err=True)
+            raise typer.Exit(INTERRUPTED) from None
+
+    return guarded
+
+
+def in_shell_terms(message: str, arguments: Any) -> str:
+    """Respell advice such as ``id_map=`` as ``--id-map``, for the `arguments` that the command has."""
+
+    def flag(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        if name is None or name not in arguments:
+            return match[0]
+        name = name.replace("_", "-")
+        if value in ("True", "False"):
+            return f"--{name}" if value == "True" else f"--no-{name}"
+        return f"--{name} {value}" if value else f"--{name}"
+
+    # The first alternative passes over quoted text, which is the user's own.
+    return re.sub(r"""(?<!\w)'[^']*'|(?<![\w/.-])([a-z_]+)=("[^"]*"|'[^']*'|\w+)?""", flag, message)
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    say(f"Warning: {message}", err=True)
