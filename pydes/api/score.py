@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pydes import progress
-from pydes.api.cohort import Study, only_paired_study, read_studies, some_pairs
+from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies, some_pairs
 from pydes.api.inputs import as_expressions
 from pydes.api.scores import Scores
-from pydes.errors import InputError, require_choice, require_count
+from pydes.errors import InputError, require_choice
 from pydes.io.identifiers import find_gene, identifier_type
 from pydes.limits import require_within
 from pydes.noise import StudyNoise
@@ -83,7 +83,7 @@ def score(
     if split_by is None and (splits is not None or cuts is not None):
         raise InputError("splits= and cuts= need split_by=, the gene that orders the pairs.")
     split = None if split_by is None else Split.parse(splits, cuts)
-    seed, notes = _seed(rng), Notes()
+    seed, notes = as_seed(rng), Notes()
 
     data_sets = as_expressions(
         data, samples=samples, layer=layer, gene_id=gene_id, id_map=id_map, notes=notes
@@ -94,22 +94,9 @@ def score(
         studies = _subsets(only_paired_study(studies, "split_by="), split_by, split, ranges, notes)
     scored = list(_score_each(studies, test, seed, notes))
 
-    options = {
-        "contrast": [request.column, list(request.test), list(request.reference)],
-        "study": study,
-        "split_by": None if split_by is None else str(split_by),
-        "splits": split.n_subsets if split and not split.cuts else None,
-        "cuts": list(split.cuts) if split and split.cuts else None,
-        "pair": pair,
-        "covariates": list(request.covariates),
-        "replicate": replicate,
-        "min_cells": int(min_cells),
-        "layer": layer,
-        "gene_id": gene_id,
-        "scale": scale,
-        "test": test,
-        "rng": seed,
-    }
+    options = request.options() | (split.options() if split else {"splits": None, "cuts": None})
+    options |= {"split_by": None if split_by is None else str(split_by), "min_cells": int(min_cells)}
+    options |= {"layer": layer, "gene_id": gene_id, "scale": scale, "test": test, "rng": seed}
     return _assemble(scored, ranges, options, notes)
 
 
@@ -121,13 +108,6 @@ class _Scored(NamedTuple):
     summary: dict[str, Any]
 
 
-def _seed(rng: int | np.random.Generator | None) -> int:
-    if rng is None or isinstance(rng, np.random.Generator):
-        return int(np.random.default_rng(rng).integers(2**31))
-    require_count("rng", rng, minimum=0)
-    return int(rng)
-
-
 def _subsets(
     cohort: Study, marker: object, split: Split, ranges: dict[str, Any], notes: Notes
 ) -> Iterator[Study]:
@@ -135,8 +115,9 @@ def _subsets(
     position = find_gene(cohort.genes, marker, cohort.name)
     marker, pairs = cohort.genes[position], cohort.design.donors
     ratios = cohort.design.observations(cohort.logs.values[:, [position]])[:, 0]
-    subsets = split.subsets_of_marker(ratios, marker)
+    split.require_marker(ratios, marker)
     require_within("studies", split.n_subsets)
+    subsets = split.subsets(ratios)
     notes.add_if_any("dropped", f"Pairs with no value for {marker} were left out.", pairs[subsets < 0])
     message = (
         f"The pairs were split by {marker}, which is itself left out. Whatever varies with the marker is discordant "

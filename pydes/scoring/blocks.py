@@ -1,6 +1,7 @@
 """Reads a samples x genes matrix piece by piece: dense or sparse, in memory, on disk or in Dask."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def blocks(matrix: Any) -> list[Block]:
 
 
 def _between(bounds: np.ndarray) -> list[slice]:
-    return [slice(int(start), int(stop)) for start, stop in zip(bounds[:-1], bounds[1:], strict=True)]
+    return [slice(int(start), int(stop)) for start, stop in pairwise(bounds)]
 
 
 def _along(axis: int, part: slice, width: int) -> Block:

@@ -40,6 +40,9 @@ class Design:
         by_slot = _slot_means(values, self.slots)
         return by_slot[1::2] - by_slot[::2] if self.paired else by_slot
 
+    def pair_means(self, values: np.ndarray) -> np.ndarray:
+        return _slot_means(values, self.slots // 2)
+
     def contrast(self) -> np.ndarray:
         """The model's column whose coefficient is test minus reference."""
         return self.observations(self.is_test[:, None] - 0.5)[:, 0]

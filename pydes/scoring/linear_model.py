@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 _COLLINEAR = 1e-7  # a column is spent once this little of its length is left, as in R's lm
-_ROUNDING = 1e-11  # log values that differ by less are equal
+ROUNDING = 1e-11  # log values that differ by less are equal
 _BLOCK_VALUES = 4_000_000
 
 
@@ -54,7 +54,7 @@ def _fit_block(
         direction, _ = _orthonormal(column[:, None] * present, basis)
         basis.append(direction)
         residuals -= direction * _dot(direction, residuals)
-    varies = _dot(residuals, residuals) > _ROUNDING**2 * len(values)
+    varies = _dot(residuals, residuals) > ROUNDING**2 * len(values)
 
     direction, length = _orthonormal(contrast[:, None] * present, basis)
     projection = _dot(direction, residuals)
@@ -67,7 +67,7 @@ def _fit_block(
         unscaled_sd = np.where((length > 0) & ~np.isnan(variances), 1 / length, np.nan)
         weights = np.where(leverage < 1 - _COLLINEAR, direction / np.sqrt(1 - leverage), 0)
     # A gene that fits perfectly shows no noise of its own, but still needs a direction for it.
-    influence = weights * np.where(variances > _ROUNDING**2, residuals, 1)
+    influence = weights * np.where(variances > ROUNDING**2, residuals, 1)
     return LinearFit(projection * unscaled_sd, unscaled_sd, variances, df, influence)
 
 

@@ -3,64 +3,79 @@
 import numpy as np
 from scipy import special
 
-from pydes.scoring.linear_model import LinearFit
-
-SMALLEST_VARIANCE = 1e-5  # as a share of the median; keeps a variance of zero off the log scale
+_SMALLEST_VARIANCE = 1e-5  # as a share of the median; keeps a variance of zero off the log scale
 
 
-def moderated_t(fit: LinearFit, trend: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Each gene's t and its degrees of freedom. With `trend`, the prior variance follows that covariate."""
-    t, total_df = np.full((2, len(fit.df)), np.nan)
-    known = ~np.isnan(fit.variances)
-    if known.any():
-        variances, df = fit.variances[known], fit.df[known]
-        prior, prior_df = fit_prior(variances, df, None if trend is None else trend[known])
-        posterior = prior + (variances - prior) * df / (df + prior_df)
-        t[known] = (fit.effects / fit.unscaled_sd)[known] / np.sqrt(posterior)
-        total_df[known] = np.minimum(df + prior_df, df.sum())
+def moderated_t(
+    scaled_effects: np.ndarray, variances: np.ndarray, df: np.ndarray, trend: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's t and its degrees of freedom, or NaN where its variance is.
+
+    `scaled_effects` are over their standard error at unit variance. With `trend`, the prior variance
+    follows that covariate.
+    """
+    t, total_df = np.full((2, len(df)), np.nan)
+    unknown = np.isnan(variances)
+    if not unknown.all():
+        known = np.flatnonzero(~unknown) if unknown.any() else slice(None)
+        variances, df = variances[known], df[known]
+        prior, prior_df = _fit_prior(variances, df, None if trend is None else trend[known])
+        both = df + prior_df
+        t[known] = scaled_effects[known] / np.sqrt(prior + (variances - prior) * df / both)
+        total_df[known] = np.minimum(both, df.sum())
     return t, total_df
 
 
-def fit_prior(variances: np.ndarray, df: np.ndarray, trend: np.ndarray | None) -> tuple[np.ndarray, float]:
+def _fit_prior(variances: np.ndarray, df: np.ndarray, trend: np.ndarray | None) -> tuple[np.ndarray, float]:
     """The prior's variance and degrees of freedom, by matching the moments of the log variances."""
-    variances = np.maximum(variances, SMALLEST_VARIANCE * (np.median(variances) or 1))
+    variances = np.maximum(variances, _SMALLEST_VARIANCE * (_quantiles(variances, 3)[1] or 1))
     if len(variances) == 1:
         return variances, 0.0
-    levels, level_of = np.unique(df / 2, return_inverse=True)
-    logs = np.log(variances) - log_bias(levels)[level_of]
-    basis = np.ones((len(logs), 1)) if trend is None else trend_basis(trend)
-    coefficients, _, rank, _ = np.linalg.lstsq(basis, logs, rcond=None)
-    centre = basis @ coefficients
-    excess = np.sum((logs - centre) ** 2) / (len(logs) - rank) - special.zeta(2, levels)[level_of].mean()
+    level = df.astype(int) - 1
+    half_dfs = np.arange(1, level.max() + 2) / 2
+    logs = np.log(variances) - _log_bias(half_dfs).take(level)
+    centre, n_terms = (logs.mean(keepdims=True), 1) if trend is None else _spline_fit(trend, logs)
+    logs -= centre
+    excess = logs @ logs / (len(logs) - n_terms) - special.zeta(2, half_dfs).take(level).mean()
     if excess <= 0:
-        return (variances.mean(keepdims=True) if rank == 1 else np.exp(centre)), np.inf
-    half_df = inverse_trigamma(excess)
-    return np.exp(centre + log_bias(half_df)), 2 * half_df
+        return (variances.mean(keepdims=True) if n_terms == 1 else np.exp(centre)), np.inf
+    half_df = _inverse_trigamma(excess)
+    return np.exp(centre + _log_bias(half_df)), 2 * half_df
 
 
-def log_bias(half_df: np.ndarray | float) -> np.ndarray:
+def _log_bias(half_df: np.ndarray | float) -> np.ndarray:
     """The mean logarithm of a chi-square over its degrees of freedom."""
     return special.digamma(half_df) - np.log(half_df)
 
 
-def inverse_trigamma(value: float) -> float:
+def _inverse_trigamma(value: float) -> float:
     """Newton's method on 1/trigamma, which is nearly a straight line."""
     x = 0.5 + 1 / value
     for _ in range(50):
-        trigamma = special.zeta(2, x)
-        step = trigamma * (trigamma / value - 1) / (2 * special.zeta(3, x))
+        trigamma, half_slope = special.zeta([2, 3], x)
+        step = trigamma * (trigamma / value - 1) / (2 * half_slope)
         x += step
         if abs(step) < 1e-10 * x:
             break
     return float(x)
 
 
-def trend_basis(covariate: np.ndarray) -> np.ndarray:
-    """A natural cubic spline with up to four knots at even quantiles, as limma's trend has."""
-    from scipy.interpolate import CubicSpline
+def _quantiles(values: np.ndarray, count: int) -> np.ndarray:
+    """Evenly spaced, from the least to the greatest. NumPy sorts faster than it selects."""
+    places = np.arange(count) * (len(values) - 1) / max(count - 1, 1)
+    ordered, below = np.sort(values), places.astype(int)
+    return ordered[below] + (places - below) * (ordered[np.ceil(places).astype(int)] - ordered[below])
 
-    n_knots = 1 + sum(len(covariate) >= enough for enough in (3, 6, 30))
-    knots = np.unique(np.quantile(covariate, np.linspace(0, 1, n_knots)))
-    if len(knots) < 2:
-        return np.ones((len(covariate), 1))
-    return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")(covariate)
+
+def _spline_fit(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
+    """Fitted values and size of a natural cubic spline with up to four knots at even quantiles, as in limma."""
+    knots = np.unique(_quantiles(x, 1 + sum(len(x) >= enough for enough in (3, 6, 30))))
+    basis = np.ones((len(knots), len(x)))
+    if len(knots) > 1:
+        basis[1] = (x - knots[0]) / (knots[-1] - knots[0])
+        knots = (knots[:-1, None] - knots[0]) / (knots[-1] - knots[0])
+        past = np.maximum(basis[1] - knots, 0)
+        cubes = past * past * past / (1 - knots)
+        basis[2:] = cubes[:-1] - cubes[-1]
+    coefficients, _, rank, _ = np.linalg.lstsq(basis @ basis.T, basis @ y, rcond=1e-13)
+    return coefficients @ basis, int(rank)

@@ -51,6 +51,12 @@ class Request:
         roles += [("replicate", self.replicate), *(("covariate", name) for name in self.covariates)]
         return [(role, name) for role, name in roles if name is not None]
 
+    def options(self) -> dict[str, Any]:
+        """As a result records them."""
+        named = {"study": self.study, "pair": self.pair, "replicate": self.replicate}
+        contrast = [self.column, list(self.test), list(self.reference)]
+        return {"contrast": contrast, **named, "covariates": list(self.covariates)}
+
     @property
     def keep_case(self) -> bool:
         """Whether the contrast itself tells levels apart by letter case, as in genotypes AA and aa."""

@@ -47,7 +47,8 @@ def score_study(logs: LogValues, design: Design, test: str, seed: int, study: st
     if test == "permutation":
         z[seen[tested]] = permutation_z(observations[:, tested], contrast, design.paired, seed)
     else:
-        z[seen] = tails.t_to_z(*moderated_t(fit, means[seen] if logs.has_trend else None))
+        trend = means[seen] if logs.has_trend else None
+        z[seen] = tails.t_to_z(*moderated_t(fit.effects / fit.unscaled_sd, fit.variances, fit.df, trend))
 
     donors, by_donor = _by_donor(fit.influence, design.donors)
     residuals = np.zeros((len(means), len(donors)), np.float32)

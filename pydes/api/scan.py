@@ -1,0 +1,229 @@
+"""`pydes.scan`: split a cohort by each gene in turn, and rank the genes by the discordance that shows."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies
+from pydes.api.inputs import as_expressions
+from pydes.enrichment.events import Event, event_probability, expected_share
+from pydes.enrichment.mixture import fit_mixture
+from pydes.errors import InputError, require_count
+from pydes.io.checkpoint import checkpointed
+from pydes.io.identifiers import find_gene, positions
+from pydes.limits import require_within
+from pydes.notes import Notes
+from pydes.parallel import run_tasks
+from pydes.record import Record
+from pydes.scoring.sheet import Request
+from pydes.scoring.splits import Split, partition_name, separation
+from pydes.scoring.subsets import PairedCohort
+from pydes.version import __version__
+
+_MOST_MARKERS_A_TASK = 16
+
+
+def scan(
+    data: Any,
+    contrast: Sequence[Any],
+    *,
+    pair: str | None = None,
+    splits: int | None = None,
+    cuts: Sequence[float] | float | None = None,
+    markers: Sequence[str | int] | str | None = None,
+    background: int = 200,
+    samples: Any = None,
+    layer: str | None = None,
+    gene_id: str | None = None,
+    id_map: Any = None,
+    scale: str | None = None,
+    min_each: int = 1,
+    constrain: bool = True,
+    checkpoint: str | PathLike[str] | None = None,
+    rng: int | np.random.Generator | None = 0,
+    n_jobs: int | None = None,
+    executor: Executor | None = None,
+) -> pd.DataFrame:
+    """Rank genes as markers: split the pairs by each, score the subsets, and fit the mixture to them.
+
+    In real tumours nearly any gene beats a random split, so a marker is ranked among other genes, and
+    gets no p-value. The arguments not listed here are those of :func:`pydes.score` and :func:`pydes.enrich`.
+
+    Parameters
+    ----------
+    markers
+        The genes to try. By default, all.
+    background, rng
+        With `markers`: how many random genes to scan as well, so that the percentile is among genes at
+        large, and the seed that picks them. With 0, it is among the markers.
+    checkpoint
+        A file that records each finished marker. The same call resumes from it.
+    n_jobs, executor
+        The number of threads (by default one a core), or any executor or Dask client to use instead.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by marker, best first. `discordance` is the share of the other genes that go up in some
+        subsets and down in others (θ), and `n_discordant` their expected number. `percentile` is the share of
+        genes, from 0 to 100, that reveal no more. `separation` is the share of the marker's own variance
+        that lies between its subsets, which orders markers that make the same split. ``attrs`` holds the
+        `options` and `notes`.
+    """
+    request, split, notes = Request.parse(contrast, pair=pair), Split.parse(splits, cuts), Notes()
+    event, seed = Event("discordant", min_each), as_seed(rng)
+    require_count("background", background, minimum=0)
+    require_within("studies", split.n_subsets)
+    if split.n_subsets < event.min_studies:
+        raise InputError(f"min_each={min_each} needs at least {event.min_studies} subsets.")
+    data_sets = as_expressions(
+        data, samples=samples, layer=layer, gene_id=gene_id, id_map=id_map, notes=notes
+    )
+    study = only_paired_study(read_studies(data_sets, request, scale, 1, notes), "A scan")
+    split.require_room(len(study.design.donors))
+
+    genes, cohort = _paired_cohort(study)
+    job = _Job(cohort, split, event, bool(constrain))
+    usable = genes[split.can_split(cohort.ratios)]
+    asked = study.genes if markers is None else _named(study, markers)
+    notes.add_if_any("dropped", _UNUSABLE, asked.difference(usable))
+    wanted = asked.intersection(usable)
+    if wanted.empty or len(genes) < 2:
+        raise InputError(
+            "No marker can split the pairs: each is constant, too thinly measured, or misses the cuts."
+        )
+    reference = wanted
+    if markers is not None and background:
+        reference = usable[np.random.default_rng(seed).permutation(len(usable))[:background]]
+
+    rows = _measure_all(job, genes, wanted.union(reference), checkpoint, n_jobs, executor)
+    table = _ranked(rows, wanted, reference)
+    notes.add_if_any(
+        "warning", "The mixture did not converge for some markers.", table.index[~table["converged"]]
+    )
+    options = request.options() | split.options()
+    options |= {"background": 0 if markers is None else int(background), "layer": layer, "gene_id": gene_id}
+    options |= {"scale": scale, "min_each": int(min_each), "constrain": job.constrain, "rng": seed}
+    table.attrs = {"options": options, "notes": notes.table().to_dict("records")}
+    return table
+
+
+def scan_record(table: pd.DataFrame) -> Record:
+    """A scan's result in the form that is written to a folder or handed to R."""
+    markers = table.copy()
+    markers.attrs = {}
+    return Record("scan", {"markers": markers}, details={str(key): it for key, it in table.attrs.items()})
+
+
+def scan_table(record: Record) -> pd.DataFrame:
+    table = record.tables["markers"].copy()
+    table.attrs = {key: record.details[key] for key in ("options", "notes")}
+    return table
+
+
+_UNUSABLE = (
+    "Markers that are constant, too thinly measured, or leave a subset under 2 pairs were not scanned."
+)
+
+
+class _Job(NamedTuple):
+    cohort: PairedCohort
+    split: Split
+    event: Event
+    constrain: bool
+
+
+class _Row(NamedTuple):
+    discordance: float
+    n_discordant: float
+    separation: float
+    n_pairs: int
+    converged: bool
+    partition: str
+
+
+def _paired_cohort(study: Study) -> tuple[pd.Index, PairedCohort]:
+    """The measured genes, in the order of their names, so that the input's order changes nothing."""
+    ratios = study.design.observations(study.logs.values)
+    order = study.genes.argsort()
+    order = order[~np.isnan(ratios).all(axis=0)[order]]
+    levels = study.design.pair_means(study.logs.values).take(order, axis=1) if study.logs.has_trend else None
+    return study.genes[order], PairedCohort(ratios.take(order, axis=1), levels)
+
+
+def _named(study: Study, markers: Any) -> pd.Index:
+    names = list(markers) if pd.api.types.is_list_like(markers) else [markers]
+    if not names:
+        raise InputError("markers is empty. Leave it out to scan every gene.")
+    found = positions(study.genes, names)
+    if found.min() < 0:
+        find_gene(study.genes, names[found.argmin()], study.name)
+    return study.genes[np.unique(found)]
+
+
+def _measure_all(
+    job: _Job,
+    genes: pd.Index,
+    markers: pd.Index,
+    checkpoint: str | PathLike[str] | None,
+    n_jobs: int | None,
+    executor: Executor | None,
+) -> pd.DataFrame:
+    with checkpointed(checkpoint, _fingerprint(job, genes)) as (finished, add):
+        left = genes.get_indexer(markers.difference(list(finished))).tolist()
+        if left and executor is None:
+            # The first runs here, so that any compiling happens once and is announced.
+            first = left.pop(0)
+            add({genes[first]: _measure(job, first)})
+        size = int(np.clip(len(left) // 64, 1, _MOST_MARKERS_A_TASK))
+        tasks = [left[start : start + size] for start in range(0, len(left), size)]
+        label = f"Scanning {len(left):,} markers, in batches"
+        with closing(
+            run_tasks(_measure_each, job, tasks, label=label, n_jobs=n_jobs, executor=executor)
+        ) as batches:
+            for position, rows in enumerate(batches):
+                add(dict(zip(genes[tasks[position]], rows, strict=True)))
+    return pd.DataFrame([_Row(*finished[marker]) for marker in markers], markers)
+
+
+def _fingerprint(job: _Job, genes: pd.Index) -> str:
+    digest = hashlib.sha256(repr((__version__, job[1:], genes.tolist())).encode())
+    for matrix in job.cohort:
+        # Single precision lets a scan resume on a processor whose logarithms differ in the last bit.
+        digest.update(b"" if matrix is None else matrix.astype(np.float32).tobytes())
+    return digest.hexdigest()
+
+
+def _measure_each(job: _Job, markers: list[int]) -> list[_Row]:
+    return [_measure(job, marker) for marker in markers]
+
+
+def _measure(job: _Job, marker: int) -> _Row:
+    ratios = job.cohort.ratios[:, marker]
+    subsets = job.split.subsets(ratios)
+    z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
+    fit = fit_mixture(z, job.constrain)
+    return _Row(
+        discordance=expected_share(fit.parameters, job.event),
+        n_discordant=float(event_probability(z, fit.parameters, job.event).sum()),
+        separation=separation(ratios, subsets),
+        n_pairs=int(np.sum(subsets >= 0)),
+        converged=bool(fit.converged),
+        partition=partition_name(subsets),
+    )
+
+
+def _ranked(rows: pd.DataFrame, wanted: pd.Index, reference: pd.Index) -> pd.DataFrame:
+    # Markers that make the same split differ only in which of them is left out, which should not rank them.
+    shared = ["discordance", "n_discordant"]
+    rows[shared] = rows.groupby("partition")[shared].transform("mean")
+    table = rows.loc[wanted].drop(columns="partition").rename_axis("marker")
+    others = np.sort(rows["discordance"][reference].to_numpy())
+    table.insert(2, "percentile", 100 * others.searchsorted(table["discordance"], side="right") / len(others))
+    return table.sort_values(["discordance", "separation", "marker"], ascending=[False, False, True])
