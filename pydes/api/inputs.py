@@ -1,8 +1,7 @@
 """Turns whatever the user passes into the few plain forms that the verbs work on."""
 
-import gzip
-from collections.abc import Mapping
-from os import PathLike
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +9,21 @@ import numpy as np
 import pandas as pd
 
 import pydes
+from pydes.errors import InputError, listing
+from pydes.io.columns import is_gene_name
+from pydes.io.containers import Container, expression_from_container, from_anndata, open_container
 from pydes.io.expression import Expression
+from pydes.io.files import existing, is_path, stem, suffix
 from pydes.io.gene_sets import match_sets
-from pydes.io.identifiers import as_text, best_rows, harmonise, tidy
+from pydes.io.id_map import id_pairs, translate
+from pydes.io.identifiers import as_text, harmonise, tidy
+from pydes.io.matrices import expression_from_table, numeric_table
+from pydes.io.matrix_files import read_matrix, read_sheet
+from pydes.io.set_files import read_gene_sets, sets_from_table
+from pydes.io.sheets import Sheet, match_sheet
+from pydes.io.tables import from_frame, read_table, with_header_as_row
+from pydes.limits import require_within
 from pydes.notes import Notes
-
-
-def _is_r(value: Any) -> bool:
-    return type(value).__module__.startswith("rpy2") or (
-        isinstance(value, str | PathLike) and str(value).endswith(".rds")
-    )
-
-
-def _frame(value: Any) -> pd.DataFrame:
-    if isinstance(value, pd.DataFrame):
-        return value
-    return pd.read_csv(value, sep="," if ".csv" in str(value) else "\t", index_col=0)
-
-
-def as_table(table: Any, notes: Notes) -> pd.DataFrame:
-    frame = _frame(table).astype(float)
-    genes = tidy(frame.index, notes)
-    rows = best_rows(genes, np.zeros(len(genes)), notes)
-    return frame.set_axis(genes.rename("gene")).set_axis(as_text(frame.columns), axis=1).iloc[rows]
-
-
-def as_gene_sets(gene_sets: Any, genes: pd.Index, notes: Notes) -> dict[str, np.ndarray]:
-    if _is_r(gene_sets):
-        gene_sets = pydes.r.to_gene_sets(gene_sets)
-    if isinstance(gene_sets, str | PathLike):
-        with (gzip.open if str(gene_sets).endswith(".gz") else open)(gene_sets, "rt") as file:
-            gene_sets = {row[0]: row[2:] for row in (line.rstrip().split("\t") for line in file)}
-    elif isinstance(gene_sets, pd.DataFrame):
-        gene_sets = gene_sets.groupby("source")["target"].agg(list).to_dict()
-    return match_sets({str(name): list(members) for name, members in gene_sets.items()}, genes, notes)
 
 
 def as_expressions(
@@ -55,26 +35,160 @@ def as_expressions(
     id_map: Any = None,
     notes: Notes,
 ) -> dict[str, Expression]:
-    import anndata
-
-    found = {}
-    for name, item in (data if isinstance(data, Mapping) else {"data": data}).items():
-        if _is_r(item):
-            item = pydes.r.to_anndata(item)
-        elif isinstance(item, str | PathLike) and Path(item).suffix == ".h5ad":
-            item = anndata.read_h5ad(item, backed="r")
-        if isinstance(item, anndata.AnnData):
-            genes = item.var[gene_id] if gene_id else item.var_names
-            values = item.layers[layer] if layer else item.X
-            found[name] = Expression(values, tidy(genes, notes), item.obs, name, dict(item.layers))
-        else:
-            frame = _frame(item)
-            sheet = pd.DataFrame(index=frame.columns)
-            if samples is not None:
-                sheet = _frame(samples[name] if isinstance(samples, Mapping) else samples).loc[frame.columns]
-            found[name] = Expression(frame.to_numpy(float).T, tidy(frame.index, notes), sheet, name)
-    genes = harmonise({name: it.genes for name, it in found.items()}, notes)
-    return {
-        name: Expression(it.values, genes[name], it.samples, it.source, it.layers)
-        for name, it in found.items()
+    """Each data set by name, matched to its sample sheet, with one spelling for a gene throughout."""
+    sources = by_name(data, "data")
+    sheets = _sheets_by_name(samples, list(sources))
+    found = {
+        name: _as_expression(item, sheets[name], layer, gene_id, notes, name if len(sources) > 1 else "")
+        for name, item in sources.items()
     }
+    genes = {name: tidy(it.genes, notes, study=name if len(found) > 1 else "") for name, it in found.items()}
+    genes = harmonise(genes if id_map is None else translate(genes, as_id_pairs(id_map), notes), notes)
+    return {name: replace(expression, genes=genes[name]) for name, expression in found.items()}
+
+
+def as_table(table: Any, notes: Notes) -> pd.DataFrame:
+    """Genes x columns of floats, with unique text for both."""
+    if isinstance(table, np.ndarray) and table.ndim == 2:
+        table = pd.DataFrame(table)
+    if is_path(table) and not is_r(table):
+        return numeric_table(read_matrix(existing(table))[0], str(table), notes)
+    return numeric_table(_as_matrix(table, "the table"), "the table", notes)
+
+
+def as_gene_sets(gene_sets: Any, genes: pd.Index, notes: Notes) -> dict[str, np.ndarray]:
+    """Each set's sorted positions in `genes`. Every set is kept, even one with no measured gene."""
+    sets = _as_members(gene_sets)
+    require_within("gene sets", len(sets), "The collection")
+    return match_sets(sets, genes, notes)
+
+
+def as_frame(table: Any, what: str) -> pd.DataFrame:
+    """A DataFrame, or R's like of one, with its row names as the first column."""
+    if is_r(table):
+        table = pydes.r.to_table(table)
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"Expected a DataFrame or a path for {what}, not {type(table).__name__}.")
+    return from_frame(table, what)
+
+
+def as_id_pairs(id_map: Any) -> pd.DataFrame:
+    if is_path(id_map) and not is_r(id_map):
+        table = read_table(existing(id_map), as_written=True)
+        # A header, taken as one more pair, matches nothing; a first pair, taken as a header, would be lost.
+        return id_pairs(with_header_as_row(table).set_axis(table.columns, axis="columns"), str(id_map))
+    if isinstance(id_map, Mapping | pd.Series):
+        return id_pairs(pd.DataFrame(list(id_map.items()), columns=["old", "new"]), "id_map")
+    return id_pairs(as_frame(id_map, "id_map"), "id_map")
+
+
+def is_r(value: Any) -> bool:
+    """Whether `value` is an R object, or the path of one."""
+    return suffix(existing(value)) == ".rds" if is_path(value) else type(value).__module__.startswith("rpy2")
+
+
+def by_name(sources: Any, what: str) -> dict[str, Any]:
+    """One source, a list or a mapping, as a mapping. A file is named after itself, or after its folder."""
+    if isinstance(sources, Mapping):
+        names, items = list(as_text(sources)), list(sources.values())
+    else:
+        items = list(sources) if isinstance(sources, list | tuple) else [sources]
+        numbered = [f"study {number}" for number in range(1, len(items) + 1)] if len(items) > 1 else ["data"]
+        names = [stem(Path(it)) if is_path(it) else name for it, name in zip(items, numbered, strict=False)]
+        if len(set(names)) < len(names):
+            names = [
+                Path(it).absolute().parent.name if is_path(it) else name
+                for it, name in zip(items, names, strict=True)
+            ]
+    if not items:
+        raise InputError(f"{what} is empty. Pass at least one table or file.")
+    require_within("studies", len(items), what)
+    if len(set(names)) < len(names) or "" in names:
+        shown = [item if is_path(item) else name for name, item in zip(names, items, strict=True)]
+        raise InputError(
+            f"The studies {listing(shown)} do not each have a name of their own. "
+            "Check that none is given twice, and rename the files or pass {name: data}."
+        )
+    return dict(zip(names, items, strict=True))
+
+
+def _as_expression(
+    item: Any, sheets: list[Sheet], layer: str | None, gene_id: str | None, notes: Notes, study: str
+) -> Expression:
+    source = str(item) if is_path(item) else study or "the data"
+    if (container := _as_container(item)) is not None:
+        return expression_from_container(container, sheets, layer, gene_id, source, notes, study)
+    if layer is not None:
+        raise InputError(f"{source} is a plain table, which has no layer {layer!r}. Leave layer= out.")
+    table, own_sheet = (
+        read_matrix(existing(item), gene_id) if is_path(item) else (_as_matrix(item, source), None)
+    )
+    expression = expression_from_table(table, sheets, gene_id, source, notes, study)
+    if own_sheet is None:
+        return expression
+    own, _ = match_sheet(own_sheet, expression.samples.index, source, Notes(), study)
+    return replace(expression, samples=own.assign(**dict(expression.samples.items())))
+
+
+def _as_container(item: Any) -> Container | None:
+    if is_r(item):
+        return from_anndata(pydes.r.to_anndata(item))
+    if is_path(item):
+        return open_container(existing(item)) if suffix(Path(item)) in (".h5ad", ".zarr") else None
+    return from_anndata(item) if hasattr(item, "obs_names") else None
+
+
+def _as_matrix(table: Any, what: str) -> pd.DataFrame:
+    """In memory, the index names the genes even where it only numbers them, unless a column does."""
+    if (
+        isinstance(table, pd.DataFrame)
+        and table.index.name is None
+        and table.select_dtypes("number").shape == table.shape
+    ):
+        unnamed = not any(map(is_gene_name, table.columns))
+        table = table.rename_axis("gene") if unnamed and table.index.nlevels == 1 else table
+    return as_frame(table, what)
+
+
+def _sheets_by_name(samples: Any, names: list[str]) -> dict[str, list[Sheet]]:
+    """The sheets that each data set may use, the likeliest first."""
+    if samples is None:
+        return {name: [] for name in names}
+    if isinstance(samples, Mapping):
+        given = by_name(samples, "samples")
+        if strangers := [name for name in given if name not in names]:
+            raise InputError(f"samples names {listing(strangers)}, but the data sets are {listing(names)}.")
+        return {name: [_as_sheet(given[name])] if given.get(name) is not None else [] for name in names}
+    sheets = [_as_sheet(sheet) for sheet in (samples if isinstance(samples, list | tuple) else [samples])]
+    if len(sheets) != len(names):
+        return dict.fromkeys(names, sheets)
+    return {name: [sheets[at], *sheets[:at], *sheets[at + 1 :]] for at, name in enumerate(names)}
+
+
+def _as_sheet(sheet: Any) -> Sheet:
+    if is_path(sheet) and not is_r(sheet):
+        return read_sheet(existing(sheet))
+    return Sheet(as_frame(sheet, "the sample sheet"), "the sample sheet")
+
+
+def _as_members(gene_sets: Any) -> dict[str, Sequence[Any]]:
+    if is_r(gene_sets):
+        gene_sets = pydes.r.to_gene_sets(gene_sets)
+    elif is_path(gene_sets):
+        return dict(read_gene_sets(existing(gene_sets)))
+    if isinstance(gene_sets, pd.DataFrame):
+        return dict(sets_from_table(from_frame(gene_sets, "gene_sets"), "gene_sets"))
+    if callable(getattr(gene_sets, "gene_sets", None)):
+        gene_sets = gene_sets.gene_sets()
+    if not isinstance(gene_sets, Mapping | pd.Series):
+        raise InputError(
+            f"gene_sets must be a path, {{name: genes}} or a table, not {type(gene_sets).__name__}."
+        )
+    sets: dict[str, Sequence[Any]] = {}
+    for name, members in gene_sets.items():
+        if isinstance(members, str) or not isinstance(members, Iterable):
+            raise InputError(f"The gene set {str(name)!r} must be a list of genes, not {members!r}.")
+        if str(name) in sets:
+            raise InputError(f"Two gene sets are named {str(name)!r}. Rename or remove one.")
+        sets[str(name)] = members if isinstance(members, list) else list(members)
+    return sets

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -26,9 +27,12 @@ _DATE = re.compile(
     rf"\d\d?[-./] ?{_MONTH}(?:[-./ ]\d+)?|{_MONTH}[-/ ]\d\d|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?|\d\d?/\d\d?/\d+",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(
+    r"(?i:(?:grand )?totals?:?)|Sum|__[a-z_Q]+|N_(?:unmapped|multimapping|noFeature|ambiguous)"
+)  # HTSeq, STAR
 _TYPES = {
-    "Ensembl gene": re.compile(r"ENS[A-Z]*G\d{11}(?:\.\w+)?", re.IGNORECASE),
-    "Ensembl transcript": re.compile(r"ENS[A-Z]*T\d{11}(?:\.\w+)?", re.IGNORECASE),
+    "Ensembl gene": re.compile(r"ENS[A-Z]*G\d{11}(?:\.\d+)?", re.IGNORECASE),
+    "Ensembl transcript": re.compile(r"ENS[A-Z]*T\d{11}(?:\.\d+)?", re.IGNORECASE),
     "RefSeq": re.compile(r"[NX][MR]_[\d.]+"),
     "Entrez": re.compile(r"\d+"),
     "probe": re.compile(r".+_(?:at|st)|ILMN_\d+|A_\d+_P\d+|cg\d{8}"),
@@ -38,8 +42,10 @@ _TYPES = {
 
 def as_text(values: Iterable[Any]) -> pd.Index:
     """Names as trimmed text. The number 7157.0 becomes "7157", and a missing value becomes empty."""
+    values = values.tolist() if isinstance(values, pd.Index | pd.Series) else values
     return pd.Index(
-        [value.strip() if isinstance(value, str) else _spelled(value) for value in values], dtype=str
+        [normalize("NFC", value.strip()) if isinstance(value, str) else _spelled(value) for value in values],
+        dtype=str,
     )
 
 
@@ -65,13 +71,13 @@ def positions(genes: Iterable[Any], names: Iterable[Any]) -> np.ndarray:
     A name matches as it is, else without its version, else in another letter case if only one gene fits.
     """
     known, wanted = as_text(genes), as_text(names)
-    found = _first_positions(known, wanted)
+    found = first_positions(known, wanted)
     if (found >= 0).all():
         return found
     known, missing = undecorated(known), np.flatnonzero(found < 0)
     wanted = undecorated(wanted[missing])
-    bare, upper = _first_positions(known, wanted), wanted.str.upper()
-    any_case = np.where(upper.isin(_ambiguous(known)), -1, _first_positions(known.str.upper(), upper))
+    bare, upper = first_positions(known, wanted), wanted.str.upper()
+    any_case = np.where(upper.isin(_ambiguous(known)), -1, first_positions(known.str.upper(), upper))
     found[missing] = np.where(bare >= 0, bare, any_case)
     return found
 
@@ -100,18 +106,24 @@ def best_rows(genes: pd.Index, means: np.ndarray, notes: Notes, *, study: str = 
 
 
 def tidy(genes: Iterable[Any], notes: Notes, *, study: str = "") -> pd.Index:
-    """One source's identifiers as bare text, with ``UNUSABLE`` for those that are missing or ruined."""
+    """One source's identifiers as bare text, with ``UNUSABLE`` for those that name no one gene."""
     written = as_text(genes)
     bare = undecorated(written)
-    dates = np.array([_DATE.fullmatch(gene) is not None for gene in bare], dtype=bool)
-    unnamed = [f"row {position + 1}" for position in np.flatnonzero(bare.isin([UNUSABLE, "-", "---"]))]
-    notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
-    notes.add_if_any("dropped", "Rows with no gene identifier were left out.", unnamed, study=study)
-    message = (
-        "Gene names that a spreadsheet turned into dates were left out, since each could be several genes."
+    # One "NA" is a gene's name. Many are a column's gaps.
+    unnamed = bare.isin([UNUSABLE, "-", "---", "#N/A"]) | (
+        bare.isin(["NA", "NaN", "nan"]) & bare.duplicated(keep=False)
     )
-    notes.add_if_any("dropped", message, bare[dates], study=study)
-    return bare.where(~dates & ~bare.isin(["-", "---"]), UNUSABLE)
+    dates, totals = (
+        np.array([form.fullmatch(gene) is not None for gene in bare], bool) for form in (_DATE, _TOTAL)
+    )
+    notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
+    for message, items in {
+        "Rows with no gene identifier were left out.": [f"row {at + 1}" for at in np.flatnonzero(unnamed)],
+        "Names that a spreadsheet turned into dates were left out, as the gene is not certain.": bare[dates],
+        "Rows of totals were left out.": bare[totals],
+    }.items():
+        notes.add_if_any("dropped", message, items, study=study)
+    return bare.where(~(unnamed | dates | totals), UNUSABLE)
 
 
 def harmonise(genes: Mapping[str, pd.Index], notes: Notes) -> dict[str, pd.Index]:
@@ -167,6 +179,7 @@ def _ambiguous(genes: pd.Index) -> set[str]:
     return set(upper[upper.duplicated()])
 
 
-def _first_positions(known: pd.Index, wanted: pd.Index) -> np.ndarray:
+def first_positions(known: pd.Index, wanted: pd.Index) -> np.ndarray:
+    """Where each of `wanted` first stands in `known`, letter for letter, or -1."""
     first = np.flatnonzero(~known.duplicated() & (known != UNUSABLE))
     return np.append(first, -1)[known[first].get_indexer(wanted)]

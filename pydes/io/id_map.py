@@ -1,0 +1,71 @@
+"""Translating gene identifiers with the user's two-column table."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pydes.errors import InputError, listing
+from pydes.io.columns import is_row_numbers
+from pydes.io.identifiers import UNUSABLE, as_text, describe, identifier_type, positions, tidy
+from pydes.notes import Notes
+
+
+def id_pairs(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """The table's distinct, complete rows, under the names "old" and "new"."""
+    if table.shape[1] == 3 and (table.columns[0] == "" or is_row_numbers(table.iloc[:, 0])):
+        table = table.iloc[:, 1:]
+    if table.shape[1] != 2:
+        raise InputError(
+            f"{source} has {table.shape[1]} columns ({listing(table.columns)}). An id_map has two: "
+            "the identifiers that the data have, and then those that they should get."
+        )
+    old, new = (tidy(as_text(table.iloc[:, side]), Notes()) for side in (0, 1))
+    pairs = pd.DataFrame({"old": old, "new": new}).drop_duplicates()
+    return pairs[(pairs != UNUSABLE).all(axis="columns")]
+
+
+def translate(genes: Mapping[str, pd.Index], pairs: pd.DataFrame, notes: Notes) -> dict[str, pd.Index]:
+    """Translate each source, but for one that already has the new identifiers."""
+    old, new = pd.Index(pairs["old"]), pd.Index(pairs["new"])
+    due = [name for name, names in genes.items() if _is_due(names, old, new)]
+    if not due:
+        old, new = new, old
+        due = [name for name, names in genes.items() if _is_due(names, old, new)]
+        notes.add("assumed", "id_map was read from its second column to its first, which the data lack.")
+    if not due:
+        name, names = next(iter(genes.items()))
+        raise InputError(
+            f"id_map has none of the genes of {name} ({describe(names)}). Its columns have {describe(new)} "
+            f"and {describe(old)}. Use a table for this platform and species."
+        )
+    return {name: _mapped(it, old, new, notes, name) if name in due else it for name, it in genes.items()}
+
+
+def coverage(genes: pd.Index, known: pd.Index) -> int:
+    return int((positions(known, genes) >= 0).sum())
+
+
+def _is_due(genes: pd.Index, old: pd.Index, new: pd.Index) -> bool:
+    return coverage(genes, old) > (0 if _renames(old, new) else coverage(genes, new))
+
+
+def _renames(old: pd.Index, new: pd.Index) -> bool:
+    """A map within one type, such as from outdated symbols, says nothing against the genes that it omits."""
+    return identifier_type(old) == identifier_type(new)
+
+
+def _mapped(genes: pd.Index, old: pd.Index, new: pd.Index, notes: Notes, study: str) -> pd.Index:
+    rows = positions(old, genes)
+    found = rows >= 0
+    ambiguous = found & old.duplicated(keep=False)[rows]
+    unlisted = genes if _renames(old, new) else UNUSABLE
+    mapped = np.where(ambiguous, UNUSABLE, np.where(found, new[rows], unlisted))
+    lost = ~found & (mapped == UNUSABLE) & (genes != UNUSABLE)
+    notes.add(
+        "transformed", "Identifiers were translated with id_map.", genes[found & ~ambiguous], study=study
+    )
+    notes.add_if_any("dropped", "Identifiers that id_map lacks were left out.", genes[lost], study=study)
+    message = "Identifiers that id_map gives to several genes were left out."
+    notes.add_if_any("dropped", message, genes[ambiguous], study=study)
+    return pd.Index(mapped, dtype=str)

@@ -1,0 +1,100 @@
+"""Numbers as tables spell them: decimal commas, grouped thousands, and the many words for "missing"."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pydes.errors import InputError, listing
+
+MISSING = frozenset(
+    ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>", "-", "."]
+    + ["#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#NAME?", "#REF!"]
+)
+
+
+def _number_form(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group}'’ \xa0\u202f]\d{{3}})+|\d+"
+    digits = rf"(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    return re.compile(rf"[-+−]?(?:(?:{digits})(?:e[-+−]?\d+)?|inf(?:inity)?)", re.IGNORECASE)
+
+
+_FORMS = {".": _number_form(".", ","), ",": _number_form(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("−", "-", ",'’ \xa0\u202f"),
+    ",": str.maketrans("−,", "-.", ".'’ \xa0\u202f"),
+}
+
+
+def is_number(cell: str) -> bool:
+    return any(form.fullmatch(cell) for form in _FORMS.values())
+
+
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    """True also for a column with nothing in it."""
+    filled = [is_number(cell) for cell in cells if cell not in MISSING]
+    return 2 * sum(filled) >= len(filled)
+
+
+def decimal_mark(cells: list[str], separator: str, source: str) -> str:
+    """The mark that a sample of a table's numbers uses. Refuses where 1,234 could be read either way."""
+    numbers = {cell for cell in cells if "," in cell or "." in cell}
+    points, commas = ({cell for cell in numbers if form.fullmatch(cell)} for form in _FORMS.values())
+    if points != commas:
+        return "." if len(points) >= len(commas) else ","
+    # Every mark is now followed by just three digits. Decimals rounded so would leave no whole numbers.
+    grouped = any("," in cell for cell in points) or any(cell.isdigit() and cell != "0" for cell in cells)
+    if points and grouped and separator != ",":
+        raise InputError(
+            f"In {source}, numbers such as {listing(sorted(points), 3)} could be thousands or decimals. "
+            "Save the file with no thousands separator and with a decimal point."
+        )
+    return "."
+
+
+def parse_cells(column: pd.Series, decimal: str = ".") -> pd.Series:
+    """A column of floats if every cell is a number or missing; else the other cells stay as they are."""
+    form, plain = _FORMS[decimal], _PLAIN[decimal]
+
+    def parse(cell: Any) -> Any:
+        if not isinstance(cell, str):
+            return np.nan if pd.isna(cell) is True else cell
+        text = cell.strip()
+        if form.fullmatch(text):
+            return float(text.translate(plain))
+        return np.nan if text in MISSING else text
+
+    return pd.Series([parse(cell) for cell in column], column.index, object, column.name).infer_objects()
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column is meant as numbers, even if a few of its cells are not."""
+    if pd.api.types.is_numeric_dtype(column):
+        return not pd.api.types.is_bool_dtype(column)
+    return mostly_numbers(str(cell).strip() for cell in column.iloc[:: max(1, len(column) // 200)].dropna())
+
+
+def as_floats(table: pd.DataFrame, rows: pd.Index, source: str) -> np.ndarray:
+    """The table's values, or a refusal that names the cells, by their `rows`, that are not numbers."""
+    unparsed = [position for position, dtype in enumerate(table.dtypes) if dtype.kind not in "fiu"]
+    if unparsed:
+        table = table.copy(deep=False)
+        for position in unparsed:
+            table.isetitem(position, _column_as_floats(table.iloc[:, position], rows, source))
+    return table.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _column_as_floats(column: pd.Series, rows: pd.Index, source: str) -> np.ndarray:
+    cells = parse_cells(column)
+    if cells.dtype.kind not in "fiu":
+        wrong = np.array(
+            [isinstance(cell, bool) or not isinstance(cell, int | float | np.number) for cell in cells]
+        )
+        if wrong.any():
+            raise InputError(
+                f"Column {str(column.name)!r} of {source} should hold numbers, but has {listing(cells[wrong], 3)} "
+                f"(at {listing(rows[wrong], 3)}). Correct or remove these cells, or write NA."
+            )
+    return cells.to_numpy(dtype=float)

@@ -1,0 +1,107 @@
+"""Gene sets from GMT and GMX files, and from long tables."""
+
+import re
+from collections.abc import Iterable
+from itertools import zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from pydes.errors import InputError, listing
+from pydes.io.columns import is_gene_name, named
+from pydes.io.files import read_lines, reading, suffix
+from pydes.io.identifiers import as_text
+from pydes.io.layout import find_separator, rows_of, states_separator
+from pydes.io.numbers import holds_numbers
+from pydes.io.tables import parse_table
+from pydes.limits import require_within
+
+_SET_COLUMNS = ("source", "gsname", "geneset", "set", "setname", "pathway", "pathwayname", "term", "module")
+_DESCRIBED_AS_IN_GMT = re.compile(r"[^\t]+\t(?:|na|NA|https?:[^\t]*)\t[^\t]")
+
+
+def read_gene_sets(path: Path) -> dict[str, list[str]]:
+    lines, source = read_lines(path), str(path)
+    if suffix(path) == ".gmx":
+        return _parse_gmx(lines, source)
+    if suffix(path) == ".gmt" or all(_DESCRIBED_AS_IN_GMT.match(line) for line in lines[:20] if line):
+        return _parse_gmt(lines, source)
+    return sets_from_table(parse_table(lines, source, as_written=True), source)
+
+
+def sets_from_table(table: pd.DataFrame, source: str) -> dict[str, list[str]]:
+    """From one row a member: a column such as "source" names the set, and one such as "target" the gene."""
+    if table.shape[1] > 2 and table.columns[0] == "" and holds_numbers(table.iloc[:, 0]):
+        table = table.iloc[:, 1:]
+    genes = [position for position, name in enumerate(table.columns) if is_gene_name(name)]
+    symbols = named(table, ["target", "genesymbol", "symbol"], source)
+    gene_column, set_column = (
+        symbols if symbols is not None else next(iter(genes), None),
+        named(table, _SET_COLUMNS, source),
+    )
+    if table.shape[1] == 2 and (gene_column is None) != (set_column is None):
+        gene_column, set_column = (
+            (1 - set_column, set_column) if set_column is not None else (gene_column, 1 - (gene_column or 0))
+        )
+    if gene_column is None or set_column is None:
+        raise InputError(
+            f"{source} has the columns {listing(table.columns)}. A table of gene sets needs 'source' (the set) and "
+            "'target' (the gene), with one row a member. A GMT or GMX file needs that extension."
+        )
+    members: dict[str, list[str]] = {}
+    for name, gene in zip(
+        as_text(table.iloc[:, set_column]), as_text(table.iloc[:, gene_column]), strict=True
+    ):
+        if gene and not name:
+            raise InputError(f"In {source}, the gene {gene!r} has no set. Name the set on every row.")
+        if name:
+            members.setdefault(name, []).append(gene)
+    return members
+
+
+def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
+    """A set a line: its name, a description, and its genes."""
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
+    require_within("gene sets", len(numbered), source)
+    if states_separator(lines) or not any("\t" in line for _, line in numbered):
+        raise InputError(
+            f"{source} has no tabs between its fields, as a GMT file must. Save it as tab-separated text."
+        )
+    with reading(source):  # line by line, so that a stray quote in a description spoils no other set
+        rows = [(number, _gmt_cells(line)) for number, line in numbered]
+    return _named_sets(((number, cells) for number, cells in rows if len(cells) > 1), "lines", source)
+
+
+def _gmt_cells(line: str) -> list[str]:
+    """Spreadsheets quote the cells that hold a comma or a quote."""
+    cells = [cell.strip() for cell in line.split("\t")]
+    if '"' not in line:
+        return cells
+    return [cell[1:-1].replace('""', '"').strip() if re.fullmatch('".*"', cell) else cell for cell in cells]
+
+
+def _parse_gmx(lines: list[str], source: str) -> dict[str, list[str]]:
+    """A GMT on its side. The row of descriptions counts even when it is empty."""
+    with reading(source):
+        rows = list(rows_of(lines, find_separator(lines).replace(" ", "\t")))
+    cells = [row.cells for row in rows]
+    if len(rows) > 1 and rows[1].line > rows[0].line + 1:
+        cells.insert(1, [])
+    return _named_sets(enumerate(map(list, zip_longest(*cells, fillvalue="")), 1), "columns", source)
+
+
+def _named_sets(rows: Iterable[tuple[int, list[str]]], unit: str, source: str) -> dict[str, list[str]]:
+    sets: dict[str, list[str]] = {}
+    places: dict[str, int] = {}
+    for place, (name, *rest) in rows:
+        genes = list(filter(None, rest[1:]))
+        if genes and not name:
+            raise InputError(f"In {source}, the set in {unit[:-1]} {place} has no name. Give it one.")
+        if name in sets and set(genes) != set(sets[name]):
+            raise InputError(
+                f"In {source}, {unit} {places[name]} and {place} hold different sets named {name!r}. "
+                "Rename or remove one."
+            )
+        if name and name not in sets:
+            sets[name], places[name] = genes, place
+    return sets
