@@ -49,7 +49,9 @@ def prior_probability(measured: np.ndarray, parameters: Parameters, event: Event
     """Each gene's probability of the event, knowing only which studies measured it."""
     log_classes, log_states, quadratics = parameters.log_terms()
     uninformative = (log_classes, log_states, np.zeros_like(quadratics))
-    return block_probability(to_blocks(np.where(measured, 0.0, np.nan)), uninformative, event)[: len(measured)]
+    return block_probability(to_blocks(np.where(measured, 0.0, np.nan)), uninformative, event)[
+        : len(measured)
+    ]
 
 
 def expected_share(parameters: Parameters, event: Event) -> float:

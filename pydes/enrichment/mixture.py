@@ -41,11 +41,12 @@ def fit_mixture(z: np.ndarray, constrain: bool = True) -> Fit:
     The fit runs on a canonical arrangement of the data. Acceleration magnifies rounding, so only then is
     the answer the same for any order of genes and studies, and for either direction of the contrast.
     """
-    sign = -1.0 if np.sort(z[z > 0] ** 2).sum() < np.sort(z[z < 0] ** 2).sum() else 1.0
-    z = sign * z
-    studies = np.argsort(np.nansum(np.sort(z, axis=0) ** 3, axis=0), kind="stable")
-    z = np.ascontiguousarray(z[:, studies])
-    z = z[np.argsort(np.nansum(z * np.sqrt(np.arange(2, len(studies) + 2)), axis=1))]
+    filled = np.where(np.isnan(z), 0.0, z)
+    skews = np.rint(filled * np.abs(filled) * 2**12).sum(axis=0)  # whole numbers add up alike in any order
+    sign = -1.0 if skews.sum() < 0 else 1.0
+    studies = np.argsort(skews * sign, kind="stable")
+    z, filled = np.ascontiguousarray(z[:, studies]) * sign, np.ascontiguousarray(filled[:, studies]) * sign
+    z = z[np.argsort((filled * np.sqrt(np.arange(2, len(studies) + 2))).sum(axis=1))]
 
     fit = _accelerate(EM(z, CONSTRAINED if constrain else UNCONSTRAINED), starting_point(z))
     parameters = fit.parameters.of_studies(np.argsort(studies))

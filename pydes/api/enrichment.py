@@ -1,0 +1,202 @@
+"""The result of an enrichment analysis."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import pydes
+from pydes import progress
+from pydes.api.annotate import annotate
+from pydes.api.model import Model
+from pydes.api.result import Result
+from pydes.api.scores import Scores
+from pydes.api.study_checks import agreement
+from pydes.enrichment.directions import mean_states
+from pydes.enrichment.events import Event
+from pydes.enrichment.membership import membership_matrix
+from pydes.errors import InputError, PydesWarning
+from pydes.notes import Notes
+from pydes.record import Record
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+    from pydes.api.modules import Modules
+
+_OPTIONS = ("event", "min_each", "min_size", "max_size", "constrain", "independent", "rng")
+
+
+@dataclass(frozen=True)
+class BeyondNoise:
+    """The test, over all genes, of whether any shows the event more clearly than noise could."""
+
+    pvalue: float
+    event: str
+
+    @property
+    def found(self) -> bool:
+        return self.pvalue <= 0.05
+
+    @property
+    def sentence(self) -> str:
+        kind = {"up": "consistently up", "down": "consistently down"}.get(self.event, self.event)
+        verdict = "More genes" if self.found else "No more genes"
+        pvalue = f"p = {self.pvalue:.2g}" if self.pvalue >= 1e-16 else "p < 1e-16"
+        return f"{verdict} look {kind} than noise alone would give ({pvalue})."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Enrichment(Result):
+    """Which gene sets are rich in genes that show the event, and why.
+
+    Attributes
+    ----------
+    sets
+        One row a set, best first: n_genes, observed, expected, fold, pvalue, qvalue, des, des_fdr, pattern,
+        and group, the best set that holds at least half of its drivers.
+    genes
+        One row a gene that can show the event: probability, fdr, pattern, n_studies.
+    drivers
+        A long table of each set's genes with a probability of at least 0.5: set, gene, probability.
+    model
+        The fitted mixture.
+    notes
+        Everything dropped, merged, transformed or assumed, warnings first.
+    studies
+        One row a study: n_genes, null_width, agreement (its mean correlation with the others), doubt.
+    beyond_noise
+        Whether the data as a whole hold more of the event than noise gives.
+    states
+        Genes x studies: P(up) − P(down). NaN is "not measured".
+    membership
+        The sparse matrix of `sets` x `genes`; :attr:`members` has the same by name.
+    scores, options
+        What was analysed, and the arguments of both steps.
+    """
+
+    sets: pd.DataFrame
+    genes: pd.DataFrame
+    drivers: pd.DataFrame
+    model: Model
+    notes: pd.DataFrame
+    studies: pd.DataFrame
+    beyond_noise: BeyondNoise
+    states: pd.DataFrame
+    membership: sparse.csr_array
+    scores: Scores
+    options: dict[str, Any]
+
+    @cached_property
+    def members(self) -> dict[str, pd.Index]:
+        """Each tested set's genes."""
+        positions = np.split(self.membership.indices, self.membership.indptr[1:-1])
+        return {name: self.genes.index[genes] for name, genes in zip(self.sets.index, positions, strict=True)}
+
+    @cached_property
+    def directions(self) -> pd.DataFrame:
+        """Sets x studies, from −1 (down) to 1 (up): the genes' states, weighted by their probability."""
+        weights = self.membership @ sparse.diags_array(self.genes["probability"].to_numpy())
+        return pd.DataFrame(
+            mean_states(weights, self.states.to_numpy()), self.sets.index, self.states.columns
+        )
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """Studies x studies: the correlation of their z-scores."""
+        return agreement(self.scores.z)
+
+    def leave_one_out(self, *, n_jobs: int | None = None) -> pd.DataFrame:
+        """Sets x studies: each set's q-value in a whole new analysis without that study.
+
+        A finding that one study carries loses its q-value in that column alone. NaN means that the set
+        had too few genes left.
+        """
+        studies = self.scores.z.columns
+        needed = Event(self.options["event"], self.options["min_each"]).min_studies + 1
+        if len(studies) < needed:
+            raise InputError(f"Leaving one study out needs at least {needed} studies, not {len(studies)}.")
+        options, qvalues = {name: self.options[name] for name in _OPTIONS}, {}
+        with progress.step("Leaving out each study", len(studies)) as advance, warnings.catch_warnings():
+            warnings.simplefilter("ignore", PydesWarning)  # the full analysis has raised them
+            for study in studies:
+                rest = _without(self.scores, study)
+                qvalues[study] = pydes.enrich(rest, self.members, n_jobs=n_jobs, **options).sets["qvalue"]
+                advance()
+        return pd.DataFrame(qvalues).reindex(self.sets.index)
+
+    def patterns(self, *, max_fdr: float = 0.05, k: int | None = None, rng: int = 0) -> "Modules":
+        """Cluster the genes with ``fdr <= max_fdr`` by their profile, to show how the studies disagree."""
+        from pydes.api.patterns import discordance_patterns
+
+        return discordance_patterns(self, max_fdr=max_fdr, k=k, rng=rng)
+
+    def annotate(self, adata: "AnnData", key_added: str = "pydes") -> None:
+        """Write this result to `adata`, from which :func:`pydes.load` reads it back.
+
+        The columns of :attr:`genes` go to ``var["KEY_probability"]`` and so on; z-scores, effects and states
+        to ``varm["KEY_z"]``, ``varm["KEY_effects"]`` and ``varm["KEY_states"]``; and all else to ``uns["KEY"]``.
+        """
+        matrices = {"z": self.scores.z, "effects": self.scores.effects, "states": self.states}
+        annotate(adata, key_added, genes=self.genes, matrices=matrices, record=self.to_record())
+
+    def to_record(self) -> Record:
+        scores = self.scores.to_record()
+        tables = {"sets": self.sets, "genes": self.genes, "drivers": self.drivers.set_index("set")}
+        arrays = {"states": self.states.to_numpy(), "members": self.membership.indices.astype(np.int32)}
+        details = {
+            "options": self.options,
+            "seed": self.options["rng"],
+            "model": self.model.to_json(),
+            "beyond_noise": {"pvalue": self.beyond_noise.pvalue, "sentence": self.beyond_noise.sentence},
+            "notes": self.notes.to_dict("records"),
+            "scoring": scores.details,
+        }
+        return Record(
+            "enrichment", tables | {"studies": self.studies} | scores.tables, arrays | scores.arrays, details
+        )
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        tables, details = record.tables, record.details
+        scores = Scores.from_record(replace(record, details=details["scoring"]))
+        sets, genes = tables["sets"], tables["genes"]
+        members = np.split(record.arrays["members"], np.cumsum(sets["n_genes"].to_numpy())[:-1])
+        return cls(
+            sets=sets,
+            genes=genes,
+            drivers=tables["drivers"].reset_index(),
+            model=Model.from_json(details["model"]),
+            notes=Notes.from_rows(details["notes"]).table(),
+            studies=tables["studies"],
+            beyond_noise=BeyondNoise(details["beyond_noise"]["pvalue"], details["options"]["event"]),
+            states=pd.DataFrame(record.arrays["states"], genes.index, scores.z.columns),
+            membership=membership_matrix(members, len(genes)),
+            scores=scores,
+            options=details["options"],
+        )
+
+    def _documents(self) -> dict[str, str]:
+        from pydes.pl.report import render
+
+        return {"report.html": render(self)}
+
+    def __repr__(self) -> str:
+        from pydes.pl.summary import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from pydes.pl.summary import as_html
+
+        return as_html(self)
+
+
+def _without(scores: Scores, study: str) -> Scores:
+    kept = scores.z.columns != study
+    noise = scores.noise and tuple(noise for noise, keep in zip(scores.noise, kept, strict=True) if keep)
+    return replace(scores, z=scores.z.loc[:, kept], effects=scores.effects.loc[:, kept], noise=noise)

@@ -1,0 +1,37 @@
+"""Accepts scores, or a bare table of z-scores, for the mixture."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pydes.api.inputs import as_table
+from pydes.api.scores import Scores
+from pydes.errors import InputError, listing
+from pydes.limits import require_within
+from pydes.notes import Notes
+
+_LARGEST_Z = 1e4
+
+
+def as_scores(source: Any) -> Scores:
+    scores = source if isinstance(source, Scores) else _bare_scores(source)
+    z = scores.z
+    require_within("studies", z.shape[1], "The table of z-scores")
+    if z.shape[1] < 2:
+        raise InputError(f"At least two studies are needed, one a column, but there is only {listing(z)}.")
+    if len(empty := z.columns[z.isna().all()]):
+        raise InputError(f"No gene has a z-score in {listing(empty)}. Leave that study out.")
+    if len(huge := z.index[(z.abs() > _LARGEST_Z).any(axis=1)]):
+        raise InputError(
+            f"The values of {listing(huge)} are infinite or too large to be z-scores. "
+            "For tables with p-values, use read_results."
+        )
+    return scores
+
+
+def _bare_scores(table: Any) -> Scores:
+    notes = Notes()
+    z = as_table(table, notes).rename_axis(index="gene", columns=None)
+    design = z.count().rename_axis("study").to_frame("n_genes")
+    return Scores(z, pd.DataFrame(np.nan, z.index, z.columns), design, notes.table())

@@ -1,0 +1,75 @@
+"""A set's p-value: it must beat random sets, and noise alone must not explain it.
+
+The first test compares sums of posterior probabilities, and so trusts the mixture. Where no gene shows the
+event, the mixture is fitted to the noise, and flatters the very sets that shaped it. The second test uses no
+mixture. The larger of two p-values is valid whenever either null hypothesis is true.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+from scipy import special
+
+from pydes.enrichment.events import Event
+from pydes.enrichment.evidence import block_evidence, gene_pvalues, without_event
+from pydes.enrichment.kernel import to_blocks
+from pydes.enrichment.parameters import Parameters
+from pydes.enrichment.replicates import N_DRAWS, Batch, Replicator
+from pydes.enrichment.sampling import RandomSets
+from pydes.noise import StudyNoise
+from pydes.parallel import run_tasks
+
+_SMALLEST_PVALUE = 1e-300
+
+
+def calibrate(
+    z: np.ndarray,
+    noise: Sequence[StudyNoise],
+    parameters: Parameters,
+    event: Event,
+    sets: RandomSets,
+    seed: int,
+    n_jobs: int | None = None,
+    executor: Executor | None = None,
+) -> tuple[np.ndarray, float]:
+    """Each set's p-value, and one for "no gene at all shows the event"."""
+    blocks, null_blocks = to_blocks(z), to_blocks(without_event(z, event))
+    replicator = Replicator(blocks, null_blocks, noise, parameters.log_terms(), event, sets.membership)
+    draws = replicator.batches(seed)
+    batches = list(
+        run_tasks(
+            Replicator.run, replicator, draws, label="Resampling noise", n_jobs=n_jobs, executor=executor
+        )
+    )
+    against_random = sets.tail(_shared_variance(batches, sets))
+
+    evidence = block_evidence(blocks, event)[: len(z)]
+    observed = np.append(sets.membership @ evidence, evidence.sum())
+    against_noise = _gamma_tail(observed, np.hstack([batch.evidence_sums for batch in batches]))
+
+    pvalues = np.clip(np.maximum(against_random, against_noise[:-1]), _SMALLEST_PVALUE, 1)
+    # The event may show as a shift of many genes, as a few clear genes, or within one set.
+    overall = min(2 * against_noise[-1], 2 * _simes(gene_pvalues(z, event)), _simes(pvalues), 1)
+    return pvalues, float(max(overall, _SMALLEST_PVALUE))
+
+
+def _shared_variance(batches: list[Batch], sets: RandomSets) -> np.ndarray:
+    """How much more each set's sum varies over the replicates than it would if its genes were independent."""
+    n_replicates = 2 * N_DRAWS
+    means = sum(batch.gene_sums for batch in batches) / n_replicates
+    variances = sum(batch.gene_squares for batch in batches) / n_replicates - means**2
+    sums = np.hstack([batch.probability_sums for batch in batches])
+    return np.maximum(sums.var(axis=1) - sets.membership @ variances, 0)
+
+
+def _gamma_tail(observed: np.ndarray, replicates: np.ndarray) -> np.ndarray:
+    """The tail of a gamma with each row's mean and variance, since the replicates are too few to count on."""
+    # One pseudo-replicate of unit evidence keeps a row of zeros from claiming certainty.
+    floor = 1 / replicates.shape[1]
+    mean, variance = replicates.mean(axis=1) + floor, replicates.var(axis=1) + floor
+    return special.gammaincc(mean**2 / variance, observed * mean / variance)
+
+
+def _simes(pvalues: np.ndarray) -> float:
+    return float(np.min(np.sort(pvalues) * len(pvalues) / np.arange(1, len(pvalues) + 1)))

@@ -1,0 +1,73 @@
+"""What the genes nearest zero say about each study's noise, and how to undo noise that opposes.
+
+A normal seen through a normal window is normal again, with the two precisions added. So the moments of the
+windowed z-scores give back the noise's own, while genes that truly change barely count.
+"""
+
+import numpy as np
+from scipy import optimize, special
+
+_WIDEST_SPREAD = 1.5  # in windows; past it, too little of the shape shows through
+_LOW_QUANTILE = 0.1
+_STANDARD_ERRORS = 4.0
+OPPOSED = -0.25  # independent small studies reach about this by chance
+
+
+def null_width(z: np.ndarray) -> np.ndarray:
+    """Each study's standard deviation near zero: 1 where p-values are right and many genes are unchanged."""
+    window = _window(z)
+    values, weights = _through(z / window)
+    total = np.maximum(weights.sum(axis=0), 1e-300)
+    mean = (weights * values).sum(axis=0) / total
+    variance = np.minimum((weights * (values - mean) ** 2).sum(axis=0) / total, 0.95)
+    return window * np.sqrt(variance / (1 - variance))
+
+
+def null_correlation(z: np.ndarray) -> np.ndarray:
+    """Studies x studies correlation near zero. It is 0 where too few genes support it."""
+    values, weights = _through(z / _window(z))
+    weighted = weights * values
+    total = np.maximum(weights.T @ weights, 1e-300)
+    mean = weighted.T @ weights / total
+    variance = np.clip((weighted * values).T @ weights / total - mean**2, 1e-12, 0.95)
+    covariance = weighted.T @ weighted / total - mean * mean.T
+
+    # The 2 x 2 inverse, less the window's unit precision, inverted again.
+    determinant = np.maximum(variance * variance.T - covariance**2, 0)
+    correlation = covariance / np.sqrt((variance - determinant) * (variance.T - determinant))
+    n_effective = total**2 / np.maximum((weights**2).T @ weights**2, 1e-300)
+    supported = covariance**2 * n_effective > _STANDARD_ERRORS**2 * variance * variance.T
+    correlation = np.where(supported, np.clip(correlation, -1, 1), 0.0)
+    np.fill_diagonal(correlation, 1.0)
+    return correlation
+
+
+def remove_opposition(z: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+    """Take from each study the part that its opposed studies predict, and restore unit variance.
+
+    Only non-negative multiples of other studies are added, so effects that agree in sign still agree.
+    """
+    eigenvalues, eigenvectors = np.linalg.eigh(correlation)
+    root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
+    corrected = z.copy()
+    for study, opposed in enumerate(correlation < OPPOSED):
+        if opposed.any():
+            weights, spread = optimize.nnls(root[:, opposed], -root[:, study])
+            others = z[:, opposed]
+            # Where an opposed study lacks the gene, its part stays in and the variance is the larger.
+            mix = np.where(np.isnan(others), 0.0, weights)
+            variance = spread**2 + (((weights - mix) @ root[:, opposed].T) ** 2).sum(axis=1)
+            corrected[:, study] = (z[:, study] + (mix * np.nan_to_num(others)).sum(axis=1)) / np.sqrt(
+                variance
+            )
+    return corrected
+
+
+def _window(z: np.ndarray) -> np.ndarray:
+    spread = np.nanquantile(np.abs(z), _LOW_QUANTILE, axis=0) / special.ndtri(0.5 + _LOW_QUANTILE / 2)
+    return np.maximum(spread / _WIDEST_SPREAD, 1.0)
+
+
+def _through(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values and their weights in a unit window; both are 0 where a gene was not measured."""
+    return np.nan_to_num(z), np.nan_to_num(np.exp(-0.5 * z**2))

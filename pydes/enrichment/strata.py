@@ -1,0 +1,37 @@
+"""Groups genes that had the same chance to show the event, so that "random" means like for like."""
+
+import numpy as np
+
+MIN_GENES = 100
+EXPRESSION_LEVELS = 4
+
+
+def stratify(n_studies: np.ndarray, prior: np.ndarray, expression: np.ndarray | None) -> np.ndarray:
+    """Number each gene's stratum: by the studies that measured it, then by its level of expression.
+
+    `prior`, the chance of the event given those studies alone, tells apart coverages of the same size.
+    """
+    _, coverage, sizes = np.unique(
+        n_studies + np.round(prior, 6) / 2, return_inverse=True, return_counts=True
+    )
+    strata = _pool_neighbours(sizes)[coverage]
+    if expression is None:
+        return strata
+    levels = np.zeros_like(strata)
+    for stratum in range(strata.max() + 1):
+        genes = np.flatnonzero((strata == stratum) & np.isfinite(expression))
+        n_levels = min(EXPRESSION_LEVELS, len(genes) // (2 * MIN_GENES))
+        if n_levels > 1:
+            cuts = np.quantile(expression[genes], np.arange(1, n_levels) / n_levels, method="lower")
+            levels[genes] = np.searchsorted(cuts, expression[genes])
+    return np.unique(strata * EXPRESSION_LEVELS + levels, return_inverse=True)[1]
+
+
+def _pool_neighbours(sizes: np.ndarray) -> np.ndarray:
+    """Join runs of ordered groups until each has enough genes. A short last run joins the one before."""
+    pools, pool, filled = np.empty(len(sizes), int), 0, 0
+    for group, size in enumerate(sizes):
+        pools[group], filled = pool, filled + size
+        if filled >= MIN_GENES:
+            pool, filled = pool + 1, 0
+    return np.minimum(pools, max(pool - 1, 0))
