@@ -34,7 +34,7 @@ def start() -> Any:
     except ModuleNotFoundError as error:
         raise ImportError(f"This needs the Python package rpy2. {INSTALL_RPY2}") from error
     except Exception as error:  # cffi raises its own class, or any of several built-in ones
-        if "symbol" in str(error):
+        if "symbol" in str(error) or "has no function" in str(error):
             cause = f"This rpy2 needs a newer R than the one installed ({error}). {INSTALL_OLDER_RPY2}"
         else:
             cause = f"rpy2 could not start R ({error}). 'python -m rpy2.situation' shows what it found."

@@ -1,0 +1,58 @@
+"""The calls that the R package can make, by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+import pydes
+from pydes.api.result import Result
+from pydes.notes import Notes
+from pydes.r.entry.arguments import read_arguments
+from pydes.r.entry.plots import draw
+from pydes.r.entry.records import write_record
+from pydes.r.entry.replies import reply
+from pydes.r.entry.views import views
+from pydes.r.values import Value
+
+_VERBS = {"score", "read_results", "enrich", "log_ratios", "cluster", "decompose", "scan", "load"}
+_METHODS = {"leave_one_out", "patterns", "overlap"}
+
+
+def call(name: str, arguments: Value) -> Value:
+    keywords = read_arguments(arguments)
+    if name in _VERBS:
+        return _described(getattr(pydes, name)(**keywords))
+    if name in _METHODS:
+        return _described(getattr(keywords.pop("result"), name)(**keywords))
+    return reply(_OTHERS[name](**keywords))
+
+
+def _described(returned: Result | pd.DataFrame) -> Value:
+    if isinstance(returned, Result):
+        return reply({"record": write_record(returned.to_record()), "views": views(returned)})
+    about = dict(returned.attrs)
+    if "notes" in about:
+        about["notes"] = Notes.from_rows(about["notes"]).table()
+    return reply({"table": returned, "about": about})
+
+
+def _write(result: Result, folder: str) -> str:
+    return str(result.write(folder))
+
+
+def _gene_columns(result: Any, genes: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    """The columns that ``annotate`` adds to ``var``, for the rows of a container with this gene table."""
+    from anndata import AnnData
+
+    own = genes.loc[:, ~genes.columns.str.startswith(f"{prefix}_")] if genes.shape[1] else genes
+    adata = AnnData(var=own.set_axis(own.index.astype(str)))
+    result.annotate(adata, key_added=prefix)
+    return adata.var.iloc[:, own.shape[1] :].reset_index(drop=True)
+
+
+_OTHERS: dict[str, Callable[..., Any]] = {
+    "write": _write,
+    "gene_columns": _gene_columns,
+    "draw": draw,
+}

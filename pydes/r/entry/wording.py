@@ -1,0 +1,37 @@
+"""Respells the Python names in a message as the R package spells them."""
+
+import re
+
+_NAMES = {
+    "pydes.score": "scoreStudies",
+    "pydes.read_results": "readResults",
+    "pydes.enrich": "enrichSets",
+    "pydes.log_ratios": "logRatios",
+    "pydes.cluster": "clusterProfiles",
+    "pydes.decompose": "decomposeProfiles",
+    "pydes.scan": "scanMarkers",
+    "pydes.load": "loadResult",
+    "read_results": "readResults",
+    "result.sets": "setResults(result)",
+    "result.notes": "resultNotes(result)",
+    "layer=": "assay=",
+    "rng": "seed",
+    "gene_id": "geneId",
+    "id_map": "idMap",
+    "max_fdr": "maxFdr",
+    "max_size": "maxSize",
+    "min_cells": "minCells",
+    "min_each": "minEach",
+    "min_size": "minSize",
+    "n_jobs": "nJobs",
+    "split_by": "splitBy",
+    "=True": "=TRUE",
+    "=False": "=FALSE",
+}
+_QUOTED = r"(?<!\w)'[^']*'"  # the user's own text, which stays as it is
+_WORDS = (rf"(?<![/\\])\b{re.escape(name)}" + (r"\b" * name[-1].isalpha()) for name in _NAMES)
+_PATTERN = re.compile("|".join([_QUOTED, *_WORDS]))
+
+
+def in_r_words(message: str) -> str:
+    return _PATTERN.sub(lambda found: _NAMES.get(found[0], found[0]), message)

@@ -1,0 +1,59 @@
+# Runs one call in the core, and raises what happens there as R conditions.
+
+callCore <- function(name, arguments = list()) {
+    packed <- pack(arguments)
+    job <- core()$Job(name, packed)
+    on.exit(job$close())
+    repeat {
+        event <- job$next_event()
+        if (is.null(event)) {
+            Sys.sleep(0) # R notices an interrupt here
+            next
+        }
+        value <- unpack(event$value)
+        switch(event$event,
+            result = return(value),
+            progress = message(condition(paste0(value, "\n"), c("pydesProgress", "message"))),
+            warning = warning(condition(value, c("pydesWarning", "warning"))),
+            refusal = refuse(value),
+            failure = fail(value, ". pydesDoctor() checks the set-up.", traceback = unpack(event$traceback))
+        )
+    }
+}
+
+# Calls a verb with the calling function's arguments.
+callVerb <- function(name) {
+    arguments <- coreArguments(parent.frame())
+    fromCore(callCore(name, arguments))
+}
+
+inputArguments <- c("data", "paths", "profiles", "scores", "samples", "geneSets", "result")
+
+coreArguments <- function(frame) {
+    arguments <- lapply(stats::setNames(nm = ls(frame)), get, envir = frame)
+    if ("seed" %in% names(arguments) && is.null(arguments[["seed"]])) {
+        arguments$seed <- sample.int(.Machine$integer.max, 1)
+    }
+    # Single cells need counts. Given every assay, the core can say which one holds them.
+    everyAssay <- !is.null(arguments[["replicate"]])
+    inputs <- intersect(names(arguments), inputArguments)
+    arguments[inputs] <- lapply(arguments[inputs], portable, arguments[["assay"]], everyAssay)
+    stats::setNames(arguments, pythonNames(names(arguments)))
+}
+
+pythonNames <- function(names) {
+    renamed <- c(assay = "layer", seed = "rng")[names]
+    unname(ifelse(is.na(renamed), gsub("([A-Z])", "_\\L\\1", names, perl = TRUE), renamed))
+}
+
+condition <- function(message, class, ...) {
+    structure(list(message = message, call = NULL, ...), class = c(class, "condition"))
+}
+
+refuse <- function(...) {
+    stop(condition(paste0(...), c("pydesInputError", "pydesError", "error")))
+}
+
+fail <- function(..., traceback = NULL) {
+    stop(condition(paste0(...), c("pydesError", "error"), traceback = traceback))
+}

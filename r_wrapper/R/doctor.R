@@ -1,0 +1,78 @@
+#' Check the set-up
+#'
+#' Checks the bundled core, the Python that reticulate chose and its libraries, and says how to fix the
+#' first thing that is wrong.
+#'
+#' @return A data frame with the columns `check`, `ok`, `detail` and `fix`, invisibly.
+#' @examples
+#' pydesDoctor()
+#' @export
+pydesDoctor <- function() {
+    findings <- NULL
+    for (check in list(checkCore, checkPython, checkLibraries, checkCall)) {
+        found <- check()
+        writeLines(sprintf("%-8s%s: %s", if (found$ok) "ok" else "PROBLEM", found$check, found$detail))
+        findings <- rbind(findings, found)
+        if (!found$ok) {
+            writeLines(paste0("        ", found$fix))
+            break
+        }
+    }
+    invisible(findings)
+}
+
+finding <- function(check, detail, fix = "") {
+    data.frame(check = check, ok = !nzchar(fix), detail = trimws(detail), fix = fix)
+}
+
+checkCore <- function() {
+    if (!isBundled()) {
+        return(finding("core", "not bundled", notBundled))
+    }
+    versions <- vapply(c("pydes", "reticulate"), function(name) format(utils::packageVersion(name)), "")
+    finding("core", toString(paste(c(names(versions), "R"), c(versions, format(getRversion())))))
+}
+
+checkPython <- function() {
+    fix <- paste(pythonAdvice(), "Then run pydesSetup(), or name it in RETICULATE_PYTHON, and restart R.")
+    offerPython()
+    chosen <- Sys.getenv("RETICULATE_PYTHON")
+    # An old reticulate fails obscurely on a new Python, so the version is asked for first.
+    if (utils::file_test("-f", chosen) && !isSupported(pythonVersion(chosen))) {
+        return(finding("Python", paste(pythonVersion(chosen), "at", chosen), fix))
+    }
+    tryCatch(
+        {
+            config <- reticulate::py_config()
+            supported <- isSupported(numeric_version(config$version))
+            finding("Python", paste(config$version, "at", config$python), if (supported) "" else fix)
+        },
+        error = function(error) finding("Python", conditionMessage(error), fix)
+    )
+}
+
+checkLibraries <- function() {
+    lacking <- Filter(Negate(isInstalled), requirements())
+    if (length(lacking) == 0) {
+        return(finding("libraries", paste("all", length(requirements()), "are installed")))
+    }
+    command <- paste(shQuote(reticulate::py_config()$python), "-m pip install", paste(shQuote(lacking), collapse = " "))
+    finding("libraries", paste("lacks", toString(lacking)), paste("Run pydesSetup() and restart R, or:", command))
+}
+
+isInstalled <- function(requirement) {
+    release <- function(text) numeric_version(regmatches(text, regexpr("\\d+(\\.\\d+)*", text)))
+    name <- sub("[^[:alnum:]_.-].*", "", requirement)
+    version <- tryCatch(reticulate::import("importlib.metadata")$version(name), error = function(error) NULL)
+    !is.null(version) && (!grepl(">=", requirement) || release(version) >= release(sub(".*>=", "", requirement)))
+}
+
+checkCall <- function() {
+    tryCatch(
+        {
+            scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject", seed = 0)
+            finding("analysis", "the example runs")
+        },
+        error = function(error) finding("analysis", conditionMessage(error), "Run pydesSetup(), and restart R.")
+    )
+}

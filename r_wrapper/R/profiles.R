@@ -1,0 +1,170 @@
+#' Each gene's log-ratio in each pair
+#'
+#' @inheritParams scoreStudies
+#' @return A genes x pairs matrix of log2 ratios of test to reference, for [clusterProfiles()] and
+#'   [decomposeProfiles()]. Its attribute `notes` says what was dropped or assumed.
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios[1:3, 1:4]
+#' @export
+setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL, samples = NULL, study = NULL,
+    replicate = NULL, minCells = 10, assay = NULL, geneId = NULL, idMap = NULL, scale = NULL) {
+    ratios <- callVerb("log_ratios")
+    structure(as.matrix(ratios), notes = S4Vectors::metadata(ratios)$notes)
+})
+
+#' Cluster genes by their profiles
+#'
+#' Missing values are allowed. Constant and mostly missing genes stay unassigned, and are named in the notes.
+#'
+#' @param profiles A genes x experiments matrix such as [logRatios()] returns, a container, a path, or a
+#'   `PydesScores`, whose effects are used.
+#' @param method `"hierarchical"`; `"mixture"`, of spherical normals; `"partial"`, in which a module need
+#'   hold in only some experiments; or `"dirichlet"`, a Dirichlet-process mixture.
+#' @param k The number of modules, or several to choose from. By default it comes from the data.
+#' @param standardize Give each profile mean 0 and standard deviation 1 first.
+#' @param axis What to cluster: `"genes"` or `"experiments"`.
+#' @param linkage,distance For the hierarchical method, as SciPy names them.
+#' @param restarts How many starts a mixture tries.
+#' @inheritParams enrichSets
+#' @inheritParams scoreStudies
+#' @return A `PydesModules`. See [moduleLabels()].
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' clusterProfiles(ratios[1:500, ], k = 4)
+#' @export
+setGeneric("clusterProfiles", signature = "profiles", function(profiles, method = "mixture", k = NULL,
+    standardize = TRUE, axis = "genes", linkage = "average", distance = "correlation", restarts = NULL,
+    assay = NULL, seed = NULL, nJobs = NULL) {
+    callVerb("cluster")
+})
+
+#' Explain profiles by latent processes
+#'
+#' Each gene is a baseline plus its own subset of a few processes, possibly none.
+#'
+#' @inheritParams clusterProfiles
+#' @param k The number of processes, or several to choose from. By default it comes from the data.
+#' @param sparse Let each gene choose its processes. `FALSE` gives the singular value decomposition.
+#' @return A `PydesProcesses`. See [processActivities()].
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' decomposeProfiles(ratios[1:500, ], k = 3)
+#' @export
+setGeneric("decomposeProfiles", signature = "profiles", function(profiles, k = NULL, sparse = TRUE,
+    standardize = FALSE, assay = NULL, seed = NULL) {
+    callVerb("decompose")
+})
+
+#' The parts of a clustering
+#'
+#' @param object,x A `PydesModules`.
+#' @param ... Not used.
+#' @return
+#' | Function | Returns |
+#' |---|---|
+#' | `moduleLabels()` | a factor named by gene, with `NA` for unassigned |
+#' | `moduleResults()` | a `DataFrame` by module: its size, coherence and pattern |
+#' | `moduleMembership()` | a genes x modules matrix of probabilities |
+#' | `moduleCenters()` | a modules x experiments matrix |
+#' | `moduleRelevance()` | the same, for how far each experiment defines a module; `NULL` unless `"partial"` |
+#' | `as.hclust()` | the tree of the hierarchical method |
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' donors <- clusterProfiles(ratios, method = "hierarchical", axis = "experiments", k = 2)
+#' moduleLabels(donors)
+#' plot(as.hclust(donors))
+#' @export
+moduleLabels <- function(object) {
+    labels <- part(object, "labels", "PydesModules")
+    stats::setNames(factor(labels$module, attr(part(object, "modules"), "rows")), attr(labels, "rows"))
+}
+
+#' @rdname moduleLabels
+#' @export
+moduleResults <- function(object) asDataFrame(part(object, "modules", "PydesModules"))
+
+#' @rdname moduleLabels
+#' @export
+moduleMembership <- function(object) asMatrix(part(object, "membership", "PydesModules"))
+
+#' @rdname moduleLabels
+#' @export
+moduleCenters <- function(object) asMatrix(part(object, "centers", "PydesModules"))
+
+#' @rdname moduleLabels
+#' @export
+moduleRelevance <- function(object) asMatrix(part(object, "relevance", "PydesModules"))
+
+#' @rdname moduleLabels
+#' @importFrom stats as.hclust
+#' @export
+as.hclust.PydesModules <- function(x, ...) {
+    tree <- part(x, "tree", "PydesModules")
+    if (is.null(tree)) {
+        refuse("Only method = \"hierarchical\" makes a tree.")
+    }
+    dim(tree$merge) <- c(length(tree$height), 2)
+    options <- resultOptions(x)
+    structure(c(tree, method = options$linkage, dist.method = options$distance), class = "hclust")
+}
+
+#' The parts of a decomposition
+#'
+#' @param object A `PydesProcesses`.
+#' @return
+#' | Function | Returns |
+#' |---|---|
+#' | `processActivities()` | a processes x experiments matrix |
+#' | `processLoadings()` | a genes x processes matrix, with 0 where a gene does not use a process |
+#' | `processBaseline()` | a vector named by gene |
+#' | `processResults()` | a `DataFrame` by process: its numbers of genes, and its share of the variance |
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' processes <- decomposeProfiles(ratios[1:500, ], k = 3)
+#' head(processLoadings(processes))
+#' @export
+processActivities <- function(object) asMatrix(part(object, "activities", "PydesProcesses"))
+
+#' @rdname processActivities
+#' @export
+processLoadings <- function(object) asMatrix(part(object, "loadings", "PydesProcesses"))
+
+#' @rdname processActivities
+#' @export
+processBaseline <- function(object) asMatrix(part(object, "baseline", "PydesProcesses"))[, 1]
+
+#' @rdname processActivities
+#' @export
+processResults <- function(object) asDataFrame(part(object, "processes", "PydesProcesses"))
+
+#' Modules and processes as gene sets
+#'
+#' @param result A `PydesModules` or a `PydesProcesses`.
+#' @inheritParams enrichSets
+#' @return `asGeneSets()` returns a named list; a process gives one set for each sign. `overlapSets()` names
+#'   them by over-representation, in a long `DataFrame` with hypergeometric p-values and q-values.
+#' @examples
+#' modules <- clusterProfiles(logRatios(influenza(), c("hour", 60, 0), pair = "subject"), k = 4)
+#' lengths(asGeneSets(modules))
+#' overlapSets(modules, geneOntology())
+#' @export
+overlapSets <- function(result, geneSets, minSize = 10, maxSize = 500) {
+    requireResult(result, c("PydesModules", "PydesProcesses"))
+    callVerb("overlap")
+}
+
+#' @rdname overlapSets
+#' @export
+asGeneSets <- function(result) lapply(part(result, "sets", c("PydesModules", "PydesProcesses")), as.character)
+
+#' How the number of modules or processes was chosen
+#'
+#' @param object A `PydesModules` or a `PydesProcesses`.
+#' @return A `DataFrame` with one row for each `k` that was tried, in which a lower `bic` is better.
+#'   `NULL` for the hierarchical and Dirichlet methods.
+#' @examples
+#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' bicResults(clusterProfiles(ratios[1:500, ], k = 2:4))
+#' @export
+bicResults <- function(object) asDataFrame(part(object, "bic", c("PydesModules", "PydesProcesses")))

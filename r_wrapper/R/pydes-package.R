@@ -1,0 +1,16 @@
+#' pydes: pathways whose genes go up in some studies and down in others
+#'
+#' Score the genes of each study with [scoreStudies()], or take finished tables with [readResults()].
+#' Then [enrichSets()] finds the gene sets that are rich in discordant genes. [clusterProfiles()] and
+#' [decomposeProfiles()] group genes by their profiles. If Python does not start, run [pydesDoctor()].
+#'
+#' @section Conditions:
+#' Every error has the class `pydesError`, and a refusal of your input also `pydesInputError`.
+#' Doubts about a result are warnings of class `pydesWarning`, and stay in [resultNotes()].
+#' Long steps report progress as messages of class `pydesProgress`.
+#'
+#' @import methods
+#' @importClassesFrom Biobase ExpressionSet
+#' @importClassesFrom SummarizedExperiment SummarizedExperiment
+#' @keywords internal
+"_PACKAGE"

@@ -1,0 +1,99 @@
+# Finds Python, and loads the bundled core into it.
+
+loaded <- new.env(parent = emptyenv())
+virtualenv <- "r-pydes"
+
+bundled <- function(...) system.file("python", ..., package = "pydes")
+
+isBundled <- function() nzchar(bundled("pydes", "__init__.py"))
+
+notBundled <- paste(
+    "The Python core is missing from this installation, because git made no symbolic links.",
+    "In the checkout's r_wrapper folder, run 'Rscript bootstrap.R', and install again."
+)
+
+requirements <- function() RcppTOML::parseTOML(bundled("pyproject.toml"))$project$dependencies
+
+# Only an offer: a Python that the user has chosen comes first.
+offerPython <- function() {
+    if (!reticulate::py_available() && reticulate::virtualenv_exists(virtualenv)) {
+        reticulate::use_virtualenv(virtualenv, required = FALSE)
+    }
+}
+
+.onLoad <- function(libname, pkgname) {
+    if (isBundled() && "py_require" %in% getNamespaceExports("reticulate")) {
+        getExportedValue("reticulate", "py_require")(requirements(), python_version = ">=3.11,<3.14")
+    }
+}
+
+core <- function() {
+    if (is.null(loaded$entry)) {
+        if (!isBundled()) {
+            fail(notBundled)
+        }
+        loaded$entry <- tryCatch(importCore(), error = function(error) {
+            fail("pydes could not start in Python: ", trimws(conditionMessage(error)), "\nRun pydesDoctor().")
+        })
+    }
+    loaded$entry
+}
+
+importCore <- function() {
+    offerPython()
+    entry <- reticulate::import_from_path("pydes.r.entry", bundled())
+    found <- reticulate::import("pydes")$`__version__`
+    if (found != as.character(utils::packageVersion("pydes"))) {
+        stop("this Python has already imported pydes ", found, ". Restart R, and load the R package first.")
+    }
+    entry
+}
+
+#' Set up Python for pydes
+#'
+#' Makes the virtual environment `r-pydes`, with the libraries that the bundled core needs. pydes uses it
+#' from then on. Run this once. With reticulate 1.41 or later you can skip it, as reticulate then fetches
+#' Python and the libraries on first use.
+#'
+#' To use a Python of your own, name it in `RETICULATE_PYTHON`, or call [reticulate::use_python()] before
+#' the first analysis. [pydesDoctor()] lists what it lacks.
+#'
+#' @param python The Python to build the environment from, version 3.11 or later. By default, the first
+#'   suitable one on the `PATH`.
+#' @return The path of the environment's Python, invisibly.
+#' @examples
+#' if (interactive()) {
+#'     pydesSetup()
+#' }
+#' @export
+pydesSetup <- function(python = NULL) {
+    if (!isBundled()) {
+        fail(notBundled)
+    }
+    if (!reticulate::virtualenv_exists(virtualenv)) {
+        usual <- c("python3", "python3.13", "python3.12", "python3.11", "python")
+        python <- Find(function(path) isSupported(pythonVersion(path)), Sys.which(c(python, usual[is.null(python)])))
+        if (is.null(python)) {
+            fail("No suitable Python was found. ", pythonAdvice())
+        }
+        reticulate::virtualenv_create(virtualenv, python = python, packages = FALSE)
+    }
+    reticulate::virtualenv_install(virtualenv, requirements(), ignore_installed = FALSE)
+    invisible(reticulate::virtualenv_python(virtualenv))
+}
+
+pythonVersion <- function(python) {
+    said <- suppressWarnings(try(system2(python, "--version", stdout = TRUE, stderr = TRUE), silent = TRUE))
+    numeric_version(sub("^Python (\\d+\\.\\d+).*", "\\1", said[1]), strict = FALSE)
+}
+
+newestPython <- function() if (utils::packageVersion("reticulate") < "1.31") "3.11" else "3.13"
+
+isSupported <- function(version) isTRUE(version >= "3.11" && version <= newestPython())
+
+pythonAdvice <- function() {
+    if (newestPython() == "3.11") {
+        return("This reticulate needs Python 3.11. Install that, or update reticulate to use 3.12 or 3.13.")
+    }
+    "Install Python 3.11, 3.12 or 3.13."
+}

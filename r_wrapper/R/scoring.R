@@ -1,0 +1,103 @@
+#' Score each gene in each study
+#'
+#' Compares two groups in each study, and gives each gene a z-score that is positive if the gene is higher
+#' in the test group. Counts, linear values and log values are each handled on their own scale.
+#'
+#' @param data A `SummarizedExperiment`, `SingleCellExperiment`, `ExpressionSet`, `DGEList`, genes x samples
+#'   matrix or data frame, or a path; or a list of these, named after the studies.
+#' @param contrast A column of the sample data, its test level and its reference level:
+#'   `c("tissue", "tumor", "normal")`. For several levels, use a list:
+#'   `list("tissue", c("tumor", "cancer"), "normal")`.
+#' @param samples A sample sheet (a data frame or a path), or a list with one for each data set, where
+#'   `data` carries none. It is matched by sample name.
+#' @param study The column that names the studies. Reference samples with no study are controls shared by all.
+#' @param splitBy,splits,cuts Instead of `study`: a gene whose paired log-ratio orders the pairs, and either
+#'   a number of near-equal subsets or cut points on that log-ratio.
+#' @param pair The column of donors. Each donor's test sample is compared with its own reference.
+#' @param covariates Columns to adjust for.
+#' @param replicate,minCells For single cells: the column of donors or samples. Counts are summed for each
+#'   replicate, study and group, and sums of fewer than `minCells` cells are left out.
+#' @param assay The name of the assay. By default, the first.
+#' @param geneId The column of the gene data that names the genes. By default, the row names.
+#' @param idMap A two-column table, or its path, that translates gene identifiers.
+#' @param scale `"counts"`, `"linear"` or `"log"`. By default it is told from the values.
+#' @param test `"moderated"`, limma's empirical-Bayes t, or `"permutation"`, the t of Lai et al. (2017).
+#' @param seed A whole number. By default it is drawn from R's stream, so that [set.seed()] governs the result.
+#' @return A `PydesScores`, for [enrichSets()]. See [zScores()].
+#' @examples
+#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' head(zScores(scores))
+#' @export
+setGeneric("scoreStudies", signature = "data", function(data, contrast, samples = NULL, study = NULL,
+    splitBy = NULL, splits = NULL, cuts = NULL, pair = NULL, covariates = NULL, replicate = NULL, minCells = 10,
+    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, test = "moderated", seed = NULL) {
+    callVerb("score")
+})
+
+#' Take scores from finished result tables
+#'
+#' Turns each study's differential-expression result into z-scores, from its raw p-values and the signs of
+#' its effects. Every table must hold all tested genes, not only the significant ones.
+#'
+#' @param paths A list, named after the studies, of `DESeqResults`, limma's `topTable()` or a fit with one
+#'   coefficient, edgeR's `topTags()` or a test, data frames or paths. Or a folder, or a vector of paths.
+#' @param columns The columns to use where their names are not recognised, such as
+#'   `c(gene = "id", effect = "lfc", pvalue = "p")`; or `"z"` or `"signed_log10p"` for ranked lists.
+#' @param flip The names of studies whose contrast is the wrong way round.
+#' @inheritParams scoreStudies
+#' @return A `PydesScores`, for [enrichSets()]. See [zScores()].
+#' @examples
+#' flu <- influenza()
+#' flu <- flu[, flu$hour %in% c(0, 60)]
+#' tables <- lapply(split(seq_len(ncol(flu)), flu$condition), function(chosen) {
+#'     design <- model.matrix(~ factor(flu$hour[chosen]))
+#'     limma::eBayes(limma::lmFit(SummarizedExperiment::assay(flu)[, chosen], design))
+#' })
+#' readResults(tables)
+#' @export
+setGeneric("readResults", signature = "paths", function(paths, columns = NULL, idMap = NULL, flip = NULL) {
+    callVerb("read_results")
+})
+
+#' Rank genes as markers that split a cohort
+#'
+#' Splits a paired cohort by each candidate gene, and ranks the genes by how much discordance their split
+#' reveals. In real tumours nearly any gene beats a random split, so judge a marker by its percentile.
+#'
+#' @inheritParams scoreStudies
+#' @inheritParams enrichSets
+#' @param splits,cuts A number of near-equal subsets, or cut points on the marker's paired log-ratio.
+#' @param markers The candidates. By default, every gene.
+#' @param background With `markers`: how many random genes their percentiles are taken among.
+#' @param checkpoint A file to which progress is saved, and from which an interrupted scan resumes.
+#' @return A `DataFrame` with one row a marker, best first. Its `metadata()` has the notes and options.
+#' @examples
+#' scanMarkers(influenza(), c("hour", 60, 0),
+#'     pair = "subject", splits = 2, markers = c("IFI27", "ACTB"), background = 20
+#' )
+#' @export
+setGeneric("scanMarkers", signature = "data", function(data, contrast, pair, splits = NULL, cuts = NULL,
+    markers = NULL, background = 200, samples = NULL, assay = NULL, geneId = NULL, idMap = NULL, scale = NULL,
+    minEach = 1, constrain = TRUE, checkpoint = NULL, seed = NULL, nJobs = NULL) {
+    callVerb("scan")
+})
+
+#' Scores by gene and study
+#'
+#' @param object A `PydesScores`, or the `PydesEnrichment` made from it.
+#' @return `zScores()` and `effectSizes()` return genes x studies matrices of z-scores and log2 fold changes,
+#'   with `NA` for "not measured". `studyDesign()` returns a `DataFrame` of what was compared in each study.
+#' @examples
+#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' effectSizes(scores)["IFI27", ]
+#' studyDesign(scores)
+#' @export
+zScores <- function(object) asMatrix(part(object, "scores", c("PydesScores", "PydesEnrichment")))
+
+#' @rdname zScores
+#' @export
+effectSizes <- function(object) asMatrix(part(object, "effects", c("PydesScores", "PydesEnrichment")))
+
+#' @rdname zScores
+#' @export
+studyDesign <- function(object) asDataFrame(part(object, "design", c("PydesScores", "PydesEnrichment")))

@@ -1,0 +1,4 @@
+library(testthat)
+library(pydes)
+
+test_check("pydes")

@@ -1,0 +1,55 @@
+test_that("a refusal is a classed error in R's own words", {
+    expect_error(enrichSets(scores, sets, minSize = 100), "minSize or maxSize", class = "pydesInputError")
+    expect_error(enrichSets(scores, sets, minEach = 1.5), "minEach must be a whole", class = "pydesInputError")
+    expect_error(enrichSets(scores, sets, constrain = NA), "NA", class = "pydesInputError")
+    expect_error(enrichSets(scores, "no such file.gmt"), "no such file", class = "pydesInputError")
+    expect_error(scoreOf(list(a = se, a = se)), "name of its own", class = "pydesInputError")
+    expect_error(scoreOf(sum), "not expression data", class = "pydesInputError")
+    expect_error(setResults(scores), "needs a PydesEnrichment", class = "pydesInputError")
+    expect_error(enrichSets(scores, sets, min_size = 5), "unused argument")
+})
+
+test_that("a doubt is a classed warning, every time, and stays in the notes", {
+    z <- zScores(scores)
+    z[] <- withr::with_seed(1, rnorm(length(z)) + outer(rnorm(nrow(z), sd = 2), c(1, 1, -1)))
+    for (time in 1:2) {
+        caught <- tryCatch(enrichSets(z, sets), pydesWarning = identity)
+        expect_s3_class(caught, "warning")
+    }
+    notes <- resultNotes(suppressWarnings(enrichSets(z, sets)))
+    expect_true(any(endsWith(conditionMessage(caught), notes$message[notes$action == "warning"])))
+})
+
+longScan <- function() {
+    many <- se[rep(seq_len(400), 50), ]
+    rownames(many) <- paste0("g", seq_len(nrow(many)))
+    scanMarkers(many, contrast, pair = "donor", splits = 3)
+}
+
+pythonThreads <- function() reticulate::import("threading")$active_count()
+
+test_that("progress is a message, and a handler that exits stops the work", {
+    before <- pythonThreads()
+    expect_s3_class(tryCatch(longScan(), message = identity), "pydesProgress")
+    expect_identical(pythonThreads(), before)
+})
+
+test_that("Ctrl-C stops the work, and the session goes on", {
+    skip_on_os("windows")
+    before <- pythonThreads()
+    pressSoon <- function(progress) {
+        system(sprintf("(sleep 0.3; kill -INT %d)", Sys.getpid()), wait = FALSE)
+        invokeRestart("muffleMessage")
+    }
+    stopped <- tryCatch(withCallingHandlers(longScan(), pydesProgress = pressSoon), interrupt = identity)
+    expect_s3_class(stopped, "interrupt")
+    expect_identical(pythonThreads(), before)
+    expect_identical(setResults(enrichSets(scores, sets, seed = 1)), setResults(result))
+})
+
+test_that("forked workers give the parent's result", {
+    skip_on_os("windows")
+    work <- function(seed) list(setResults(enrichSets(scoreOf(se), sets, seed = seed)), moduleLabels(clusterProfiles(ratios, k = 3, seed = seed)))
+    serial <- suppressMessages(lapply(1:2, work))
+    expect_identical(parallel::mclapply(1:2, work, mc.cores = 2), serial)
+})

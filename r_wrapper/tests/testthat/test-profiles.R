@@ -1,0 +1,45 @@
+test_that("log-ratios are test minus reference", {
+    expect_equal(ratios[, "B2"], values[, "B2 test"] - values[, "B2 reference"])
+    expect_s4_class(attr(ratios, "notes"), "DataFrame")
+})
+
+test_that("the tree is the one that hclust() makes", {
+    modules <- clusterProfiles(ratios, method = "hierarchical", k = 4)
+    ours <- as.hclust(modules)
+    theirs <- hclust(as.dist(1 - cor(t(ratios))), "average")
+    expect_equal(c(cophenetic(ours)), c(cophenetic(theirs)), tolerance = 1e-9)
+    expect_identical(cutree(ours, 7), cutree(theirs, 7))
+    expect_identical(order.dendrogram(as.dendrogram(ours)), ours$order)
+    expect_identical(dim(moduleMembership(modules)), c(400L, 4L))
+    expect_null(moduleRelevance(modules))
+})
+
+test_that("a mixture keeps the planted genes together, and a constant gene unassigned", {
+    ratios["g400", ] <- 1
+    modules <- clusterProfiles(ratios, method = "partial", k = 2:3, seed = 1)
+    labels <- moduleLabels(modules)
+    planted <- as.character(labels[["g1"]])
+    expect_true(all(sets$planted %in% asGeneSets(modules)[[planted]]))
+    expect_true(is.na(labels[["g400"]]))
+    expect_identical(moduleResults(modules)$size, as.vector(table(labels)))
+    expect_identical(dimnames(moduleRelevance(modules)), dimnames(moduleCenters(modules)))
+    expect_identical(rownames(bicResults(modules)), c("2", "3"))
+    expect_identical(overlapSets(modules, sets)$set[1], "planted")
+    expect_identical(moduleLabels(loadResult(writeResult(modules, withr::local_tempfile()))), labels)
+    expect_error(as.hclust(modules), "hierarchical", class = "pydesInputError")
+})
+
+test_that("modules cannot be tested on the data that they came from", {
+    modules <- discordancePatterns(result, k = 1)
+    expect_true(all(sets$planted %in% asGeneSets(modules)$M1))
+    expect_error(enrichSets(scores, modules), class = "pydesInputError")
+})
+
+test_that("a full decomposition is the SVD", {
+    processes <- decomposeProfiles(ratios, k = 2, sparse = FALSE)
+    parts <- svd(ratios - rowMeans(ratios), 2, 2)
+    fitted <- processLoadings(processes) %*% processActivities(processes)
+    expect_equal(unname(fitted), parts$u %*% (parts$d[1:2] * t(parts$v)), tolerance = 1e-8)
+    expect_equal(processBaseline(processes), rowMeans(ratios))
+    expect_identical(rownames(processResults(processes)), c("P1", "P2"))
+})

@@ -1,0 +1,38 @@
+test_that("the doctor passes this set-up", {
+    expect_output(findings <- pydesDoctor(), "the example runs")
+    expect_true(all(findings$ok))
+})
+
+test_that("the doctor and the first call name the libraries that a Python lacks", {
+    bare <- withr::local_tempfile()
+    system2(reticulate::py_config()$python, c("-m", "venv", "--without-pip", shQuote(bare)))
+    printed <- inNewSession(RETICULATE_PYTHON = reticulate::virtualenv_python(bare), PYTHONPATH = "", {
+        tryCatch(enrichSets(diag(2), list()), pydesError = function(error) writeLines(conditionMessage(error)))
+        pydesDoctor()
+    })
+    expect_match(printed, "Run pydesDoctor", all = FALSE)
+    expect_match(printed, "PROBLEM libraries: lacks .*numba", all = FALSE)
+    expect_match(printed, "pip install", all = FALSE)
+})
+
+test_that("each verb has the arguments and defaults of its Python twin", {
+    verbs <- c(
+        score = scoreStudies, read_results = readResults, enrich = enrichSets, log_ratios = logRatios,
+        cluster = clusterProfiles, decompose = decomposeProfiles, scan = scanMarkers
+    )
+    for (verb in names(verbs)) {
+        ours <- setNames(formals(verbs[[verb]]), pythonNames(names(formals(verbs[[verb]]))))
+        theirs <- reticulate::py_eval(sprintf(
+            "{n: p.default for n, p in __import__('inspect').signature(__import__('pydes').%s).parameters.items()}", verb
+        ))
+        expect_setequal(names(ours), setdiff(names(theirs), "executor"))
+        plain <- setdiff(names(Filter(function(default) is.atomic(default) && length(default) == 1, theirs)), "rng")
+        expect_equal(ours[plain], theirs[plain], label = verb)
+    }
+})
+
+test_that("no export masks a name from the usual neighbours", {
+    neighbours <- c("DESeq2", "limma", "edgeR", "Biobase", "SummarizedExperiment", "GSEABase", "stats")
+    taken <- unlist(lapply(neighbours, getNamespaceExports))
+    expect_setequal(grep("^[.]__", intersect(getNamespaceExports("pydes"), taken), invert = TRUE, value = TRUE), "show")
+})

@@ -1,0 +1,78 @@
+test_that("z-scores are limma's", {
+    inA <- sheet$study == "A"
+    fit <- limma::eBayes(limma::lmFit(values[, inA], model.matrix(~ group + donor, sheet[inA, ])))
+    expect_equal(zScores(scores)[, "A"], qnorm(pt(fit$t[, 2], fit$df.total)), tolerance = 1e-6)
+    expect_equal(effectSizes(scores)[, "A"], fit$coefficients[, 2])
+})
+
+test_that("every container gives the same scores", {
+    sparse <- Matrix::Matrix(values, sparse = TRUE)
+    containers <- list(
+        Biobase::ExpressionSet(values, Biobase::AnnotatedDataFrame(sheet)),
+        SingleCellExperiment::SingleCellExperiment(list(log = sparse), colData = sheet),
+        SummarizedExperiment::SummarizedExperiment(DelayedArray::DelayedArray(values - 1) + 1, colData = sheet),
+        lapply(split(seq_len(36), sheet$study), function(chosen) se[, chosen]),
+        withr::local_tempfile(fileext = ".rds")
+    )
+    saveRDS(se, containers[[5]])
+    for (container in containers) {
+        expect_equal(zScores(scoreOf(container)), zScores(scores), tolerance = 1e-12)
+    }
+    for (table in list(values, as.data.frame(values), sparse)) {
+        expect_equal(zScores(scoreOf(table, samples = sheet[36:1, ])), zScores(scores), tolerance = 1e-12)
+    }
+})
+
+test_that("the assay and the gene column can be chosen", {
+    SummarizedExperiment::assays(se) <- list(negated = 16 - values, log = values)
+    SummarizedExperiment::rowData(se)$symbol <- toupper(genes)
+    chosen <- zScores(scoreOf(se, assay = "log", geneId = "symbol"))
+    expect_equal(chosen["G1", ], zScores(scores)["g1", ])
+    expect_equal(zScores(scoreOf(se)), -zScores(scores))
+    expect_error(scoreOf(se, assay = "tpm"), "negated, log", class = "pydesInputError")
+})
+
+test_that("single cells are summed", {
+    cells <- rep(seq_len(36), each = 10)
+    counts <- withr::with_seed(1, matrix(rpois(400 * 360, 2^(values[, cells] - 6)), 400))
+    dimnames(counts) <- list(genes, seq_along(cells))
+    sce <- SingleCellExperiment::SingleCellExperiment(
+        list(logcounts = log1p(counts), counts = Matrix::Matrix(counts, sparse = TRUE)),
+        colData = data.frame(sheet[cells, ], row.names = colnames(counts))
+    )
+    summed <- edgeR::DGEList(t(rowsum(t(counts), rownames(sheet)[cells]))[, rownames(sheet)], samples = sheet)
+    expect_equal(
+        zScores(scoreStudies(sce, contrast, study = "study", replicate = "donor", assay = "counts")),
+        zScores(scoreOf(summed))
+    )
+    expect_error(scoreStudies(sce, contrast, study = "study", replicate = "donor"), "'counts'")
+})
+
+test_that("a missing value is NA, and a matrix needs gene names", {
+    values["g7", sheet$study == "A"] <- NA
+    expect_true(identical(zScores(scoreOf(values, samples = sheet))["g7", "A"], NA_real_))
+    rownames(values) <- NULL
+    expect_error(scoreOf(values, samples = sheet), "no row names", class = "pydesInputError")
+})
+
+test_that("results of DESeq2, limma and edgeR are read as objects", {
+    counts <- withr::with_seed(1, matrix(rnbinom(400 * 18, mu = 200, size = 10), 400, dimnames = list(genes, NULL)))
+    group <- gl(2, 3)
+    design <- model.matrix(~group)
+    dds <- suppressMessages(DESeq2::DESeqDataSetFromMatrix(counts[, 1:6], data.frame(group), ~group))
+    deseq <- DESeq2::results(DESeq2::DESeq(dds, fitType = "mean", quiet = TRUE))
+    limma <- limma::topTable(limma::eBayes(limma::lmFit(log2(counts[, 7:12]), design)), 2, Inf)
+    edger <- edgeR::topTags(edgeR::glmLRT(edgeR::glmFit(counts[, 13:18], design, 0.1)), Inf)
+    z <- zScores(suppressWarnings(readResults(list(deseq = deseq, limma = limma, edger = edger), flip = "edger")))
+    signed <- function(p, effect) qnorm(p / 2, lower.tail = FALSE) * sign(effect)
+    expect_equal(unname(z[rownames(deseq), "deseq"]), signed(deseq$pvalue, deseq$log2FoldChange))
+    expect_equal(unname(z[rownames(limma), "limma"]), signed(limma$P.Value, limma$logFC))
+    expect_equal(unname(z[rownames(edger), "edger"]), -signed(edger$table$PValue, edger$table$logFC))
+})
+
+test_that("a scan ranks a planted marker first", {
+    ranked <- scanMarkers(se, contrast, pair = "donor", splits = 3, markers = c("g300", "g1"), background = 20)
+    expect_identical(rownames(ranked), c("g1", "g300"))
+    expect_identical(S4Vectors::metadata(ranked)$options$splits, 3L)
+    expect_identical(rownames(scanMarkers(se, contrast, "donor", 3, markers = "g1", background = 20)), "g1")
+})
