@@ -1,0 +1,156 @@
+"""What the matplotlib plots share: axes, side panels, heat maps, and names that fit and stay text."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.image import AxesImage
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+
+from pydes.errors import InputError
+from pydes.pl import labels, palette
+
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name with $ is not a formula
+_SMALLEST_FONT = 5.0
+_LETTER = 0.62  # a letter's width, in font sizes
+_LARGEST_FIGURE = 40  # inches
+
+
+def require_kind(result: object, *kinds: str) -> None:
+    """Check by name, since the result classes are in a layer above this one."""
+    if not any(cls.__name__ in kinds for cls in type(result).__mro__):
+        verbs = {"Enrichment": "pydes.enrich", "Modules": "pydes.cluster", "Processes": "pydes.decompose"}
+        wanted = " or ".join(verbs[kind] for kind in kinds)
+        raise InputError(f"This plot needs the result of {wanted}, not {type(result).__name__}.")
+
+
+def axes(ax: Axes | None, width: float, height: float) -> Axes:
+    """The caller's axes, or those of a new figure of this size in inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        size = (min(width, _LARGEST_FIGURE), min(height, _LARGEST_FIGURE))
+        ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
+    return open_frame(ax)
+
+
+def open_frame(ax: Axes) -> Axes:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(False)
+    return ax
+
+
+def small_font() -> float:
+    return 0.85 * rcParams["font.size"]
+
+
+def room(ax: Axes) -> tuple[float, float]:
+    """The width and height, in points, that the axes have before any layout engine moves them."""
+    width, height = ax.get_position(original=True).transformed(ax.figure.transSubfigure).size
+    return width * 72 / ax.figure.dpi, height * 72 / ax.figure.dpi
+
+
+def title(ax: Axes, name: str, caption: str = "", pad: float = 6) -> None:
+    width = int(room(ax)[0] / (_LETTER * rcParams["font.size"]))
+    text = "\n".join(filter(None, [labels.two_lines(name, max(width, 20)), caption]))
+    ax.set_title(text, fontsize="medium", pad=pad, **PLAIN)
+
+
+def name_rows(ax: Axes, names: Sequence[object] | pd.Index, length: float | None = None) -> None:
+    """Name the rows, which take up about `length` points, on two lines each where there is room."""
+    width, height = room(ax)
+    spacing = (length or height) / len(names)
+    letters = int(np.clip(0.55 * width / (_LETTER * small_font()), 14, 50))
+    if spacing >= 2.2 * small_font():
+        texts = [labels.two_lines(name, letters) for name in names]
+    else:
+        texts = [labels.shorten(name, letters + 8) for name in names]
+    name_ticks(ax.yaxis, texts, spacing, linespacing=0.95)
+
+
+def name_columns(ax: Axes, names: Sequence[object] | pd.Index, length: float | None = None) -> None:
+    """Name the columns: level if the names fit side by side, and else upright."""
+    width, height = room(ax)
+    spacing = (length or width) / len(names)
+    letters = int(np.clip(0.4 * height / (_LETTER * small_font()), 14, 36))
+    texts = [labels.shorten(name, letters) for name in names]
+    is_level = (max(map(len, texts)) + 1) * _LETTER * small_font() <= spacing
+    name_ticks(ax.xaxis, texts, spacing, rotation=0 if is_level else 90)
+
+
+def name_ticks(axis: Axis, texts: list[str], spacing: float, **style: Any) -> None:
+    """Shrink crowded names. Where even the smallest would overlap, name every second, third... one."""
+    step = int(np.ceil(_SMALLEST_FONT / (0.9 * spacing)))
+    size = min(small_font(), 0.9 * spacing * step)
+    axis.set_ticks(range(0, len(texts), step), texts[::step], fontsize=size, **style, **PLAIN)
+    axis.set_tick_params(length=0 if step == 1 else 2)
+
+
+def side_panel(ax: Axes, side: Literal["left", "right"], gap: float, width: float, height: float = 1) -> Axes:
+    """Axes that keep their `gap` from `ax` and their `width`, in inches, however it is resized."""
+    edge = ax.figure.dpi_scale_trans + ScaledTranslation(side == "right", 0, ax.transAxes)
+    start = gap if side == "right" else -gap - width
+    bounds = (start, (1 - height) / 2, width, height)
+    panel = ax.inset_axes(bounds, transform=blended_transform_factory(edge, ax.transAxes))
+    panel.tick_params(labelsize=small_font())
+    return open_frame(panel)
+
+
+def panel_grid(ax: Axes, n_panels: int, n_columns: int) -> list[Axes]:
+    """Fill `ax` with small panels, row by row, each with room above it for a one-line title."""
+    ax.set(xticks=[], yticks=[], frame_on=False)
+    n_rows = -(-n_panels // n_columns)
+    width, height = 1 / n_columns, 1 / n_rows
+    heading = min(2 * small_font() / room(ax)[1], height / 2)
+    panels = []
+    for row, column in (divmod(position, n_columns) for position in range(n_panels)):
+        panel = ax.inset_axes((column * width, 1 - (row + 1) * height, 0.93 * width, height - heading))
+        panel.tick_params(labelsize=small_font(), labelleft=column == 0)
+        panels.append(open_frame(panel))
+    for panel in panels[:-n_columns]:
+        panel.tick_params(labelbottom=False)
+    return panels
+
+
+def panel_title(panel: Axes, name: str, width: float) -> None:
+    """A one-line title that fits in `width` points."""
+    size = float(np.clip(width / (_LETTER * max(len(name), 1)), 0.75 * small_font(), small_font()))
+    text = labels.shorten(name, max(round(width / (_LETTER * size)), 8))
+    panel.set_title(text, fontsize=size, pad=2, y=1, **PLAIN)
+
+
+def colour_map(colours: Sequence[str]) -> LinearSegmentedColormap:
+    return LinearSegmentedColormap.from_list("pydes", list(colours)).with_extremes(bad=palette.MISSING)
+
+
+def heat_map(ax: Axes, values: np.ndarray, colours: Sequence[str], limit: float) -> AxesImage:
+    # With more rows than pixels, averaging is truer than showing whichever rows the pixels land on.
+    interpolation = "none" if len(values) <= room(ax)[1] else "antialiased"
+    ax.spines[:].set_visible(False)
+    return ax.imshow(
+        values,
+        cmap=colour_map(colours),
+        vmin=-limit,
+        vmax=limit,
+        aspect="auto",
+        origin="upper",
+        interpolation=interpolation,
+    )
+
+
+def colour_bar(ax: Axes, shown: ScalarMappable, label: str, gap: float = 0.12) -> Axes:
+    """A key right of `ax`. It points past its ends if values do, and explains grey if there is any."""
+    values, (low, high) = np.ma.masked_invalid(shown.get_array()), shown.get_clim()
+    extend: Any = "both" if values.count() and (values.min() < low or values.max() > high) else "neither"
+    key = side_panel(ax, "right", gap, 0.11, height=min(100 / room(ax)[1], 1))
+    bar = ax.figure.colorbar(shown, cax=key, extend=extend, ticks=[low, (low + high) / 2, high])
+    bar.set_ticklabels([labels.number(tick) for tick in bar.get_ticks()])
+    bar.set_label(label + ("\n(grey: not measured)" if np.ma.is_masked(values) else ""), size=small_font())
+    key.spines[:].set_visible(False)
+    return key

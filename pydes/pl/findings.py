@@ -1,0 +1,85 @@
+"""What an enrichment found, in the plain words that the summaries and the report share."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from pydes.errors import listing
+from pydes.pl import labels
+
+if TYPE_CHECKING:
+    from pydes.api.enrichment import Enrichment
+
+MAX_Q = 0.05
+
+
+def event_name(options: dict[str, Any]) -> str:
+    """The adjective for genes that show the event."""
+    return {"up": "consistently up", "down": "consistently down"}.get(options["event"], options["event"])
+
+
+def event_meaning(options: dict[str, Any]) -> str:
+    studies = "one study" if options["min_each"] == 1 else f"{options['min_each']} studies"
+    return {
+        "discordant": f"up in at least {studies} and down in at least {studies}",
+        "concordant": "up in every study that measured it, or down in every one",
+        "up": "up in every study that measured it",
+        "down": "down in every study that measured it",
+    }[options["event"]]
+
+
+def scope(result: "Enrichment") -> str:
+    genes, sets = labels.count(len(result.genes), "gene"), labels.count(len(result.sets), "gene set")
+    return f"{genes} in {len(result.studies)} studies, {sets}"
+
+
+def significant(result: "Enrichment") -> pd.DataFrame:
+    return result.sets[result.sets["qvalue"] <= MAX_Q]
+
+
+def finding(result: "Enrichment") -> str:
+    found = significant(result)
+    claim = (
+        f"more {event_name(result.options)} genes than chance would give, "
+        f"at a false discovery rate of {MAX_Q:.0%}."
+    )
+    if found.empty:
+        return f"No gene set holds {claim}"
+    verb = "holds" if len(found) == 1 else "hold"
+    return f"{len(found):,} of {labels.count(len(result.sets), 'gene set')} {verb} {claim}"
+
+
+def redundancy(result: "Enrichment") -> str:
+    """How many separate findings the significant sets make, where that is fewer than their number."""
+    found = significant(result)
+    n_groups = found["group"].nunique()
+    if n_groups == len(found):
+        return ""
+    return f"Sets that share their driver genes tell one story: these form {labels.count(n_groups, 'group')}."
+
+
+def overall(result: "Enrichment") -> str:
+    """θ, which noise alone can make large, and so always with the test against noise."""
+    theta = result.model.theta
+    share = "under 0.1%" if theta < 0.001 else f"{theta:.1%}"
+    caveat = "" if result.beyond_noise.found else ", which noise can explain"
+    return (
+        f"{result.beyond_noise.sentence} The model puts their share of all genes (theta) at {share}{caveat}."
+    )
+
+
+def warnings(result: "Enrichment") -> list[str]:
+    """Each kind of warning once, so that one that many studies share cannot bury another."""
+    notes = result.notes[result.notes["action"] == "warning"]
+    kinds = [re.sub(r"-?\d[\d.,]*", "", message) for message in notes["message"]]
+    texts = []
+    for _, alike in notes.groupby(pd.Series(kinds, notes.index, dtype=object), sort=False):
+        study, message, others = alike["study"].iloc[0], alike["message"].iloc[0], alike["study"].iloc[1:]
+        if not study:
+            texts += list(alike["message"])
+        elif others.empty:
+            texts.append(f"{study}: {message}")
+        else:
+            texts.append(f"{study}: {message} Likewise {len(others)} more: {listing(others)}")
+    return texts

@@ -1,0 +1,119 @@
+"""Gathers what the report shows, within limits that keep the file small."""
+
+from base64 import b64encode
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+from markupsafe import Markup
+
+from pydes.pl import data, findings, methods, palette
+from pydes.pl.pages import fill
+from pydes.pl.report import figures
+from pydes.version import __version__
+
+if TYPE_CHECKING:
+    from pydes.api.enrichment import Enrichment
+
+_MOST_ROWS = 3000
+_FEWEST_PICTURES, _MOST_PICTURES = 10, 60
+_GENES_A_PICTURE = 30
+_PICTURE_COLUMNS = 1200  # pictures x studies
+_OVERVIEW_SETS = 15
+_MOST_STUDIES = 60  # in the diagnostic figures
+_MOST_NOTES = 500
+
+
+class _Detail(NamedTuple):
+    picture: Markup
+    caption: str
+    drivers: list[str]
+
+
+def render(result: "Enrichment") -> str:
+    """The text of report.html. The same result always gives the same text."""
+    found, script = findings.significant(result), fill("report.js")
+    leaders = found.drop_duplicates("group")
+    return fill(
+        "report.html",
+        result=result,
+        version=__version__,
+        palette=palette,
+        max_q=findings.MAX_Q,
+        **_words(result),
+        found=found,
+        leaders=leaders.head(_OVERVIEW_SETS),
+        n_groups=len(leaders),
+        overview=figures.directions(result, leaders.head(_OVERVIEW_SETS)) if len(found) else "",
+        sets=result.sets.head(_MOST_ROWS),
+        details=_details(result, found),
+        studies=_study_table(result),
+        notes=result.notes.head(_MOST_NOTES).to_dict("records"),
+        **_diagnostics(result),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _words(result: "Enrichment") -> dict[str, Any]:
+    return {
+        "event": findings.event_name(result.options),
+        "meaning": findings.event_meaning(result.options),
+        "warnings": findings.warnings(result),
+        "scope": findings.scope(result),
+        "finding": findings.finding(result),
+        "redundancy": findings.redundancy(result),
+        "overall": findings.overall(result),
+        "methods": methods.paragraph(result),
+    }
+
+
+def _details(result: "Enrichment", found: pd.DataFrame) -> dict[str, _Detail]:
+    """Pictures of the best sets. The sets of the overview come first, however far down they rank."""
+    overview = found.drop_duplicates("group").index[:_OVERVIEW_SETS]
+    best = result.sets.index[: max(len(found), _FEWEST_PICTURES)]
+    names = overview.append(best).unique()[: min(_MOST_PICTURES, _PICTURE_COLUMNS // len(result.studies))]
+    drivers, details = result.drivers[result.drivers["set"].isin(names)], {}
+    for name in names:
+        genes = data.set_genes(result, name, _GENES_A_PICTURE)
+        own = list(drivers.loc[drivers["set"] == name, "gene"])
+        details[name] = _Detail(figures.set_heatmap(name, genes), genes.caption, own)
+    return details
+
+
+def _study_table(result: "Enrichment") -> pd.DataFrame:
+    """What was compared in each study and how it behaves, as text under plain headings."""
+    known = result.scores.design.reindex(result.studies.index).assign(**result.studies)
+    known = known.assign(**result.model.parameters[["up_share", "down_share"]])
+    columns = {
+        "n_test": ("Test samples", "{:,}"),
+        "n_reference": ("Reference samples", "{:,}"),
+        "n_pairs": ("Pairs", "{:,}"),
+        "marker_from": ("Marker from", "{:.2f}"),
+        "marker_to": ("Marker to", "{:.2f}"),
+        "n_genes": ("Genes", "{:,}"),
+        "up_share": ("Up", "{:.0%}"),
+        "down_share": ("Down", "{:.0%}"),
+        "null_width": ("Null width", "{:.2f}"),
+        "agreement": ("Agreement", "{:.2f}"),
+    }
+    texts = {
+        title: known[column].map(style.format, na_action="ignore")
+        for column, (title, style) in columns.items()
+        if column in known
+    }
+    return pd.DataFrame(texts, dtype=object).fillna("")
+
+
+def _diagnostics(result: "Enrichment") -> dict[str, Any]:
+    studies = result.studies
+    shown = studies.index
+    if len(studies) > _MOST_STUDIES:
+        shown = studies.sort_values("doubt", key=lambda doubt: doubt == "", kind="stable").index[
+            :_MOST_STUDIES
+        ]
+    return {
+        "agreement": figures.agreement(result) if len(studies) <= _MOST_STUDIES else "",
+        "histograms": [figures.histogram(*item) for item in data.histograms(result, list(shown)).items()],
+        "qq": figures.qq(result),
+    }
