@@ -65,7 +65,7 @@ def read_studies(
     methods: dict[str, list[str]] = {}
     for data_set, expression in data.items():
         cohort = _load(expression, roles[data_set], scale, notes)
-        summed = "n_cells" in cohort.roles
+        summed = "n_cells" in cohort.roles and cohort.roles["n_cells"].max() > 1
         for level, members in study_members(cohort.roles).items():
             name = f"{data_set}: {level}" if level and len(data) > 1 else level or data_set
             if design := _design(members, min_cells, name, notes):
@@ -75,7 +75,7 @@ def read_studies(
                 yield Study(name, data_set, cohort.genes, design, logs)
     if not methods:
         raise InputError(
-            f"No study has at least {min_cells} cells in most of its donors, with 2 replicates in each group. "
+            f"No study has at least {min_cells} cells in most of its donors, and 2 replicates a group. "
             f"Check that {request.replicate!r} names the donors or samples, or lower min_cells."
         )
     for method, studies in methods.items():
@@ -114,13 +114,14 @@ def _as_samples(expression: Expression, roles: pd.DataFrame, scale: str | None, 
 
 def _summed(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
     source = expression.source
-    cells.require_counts(expression.values, expression.layers, scale, source)
     pooled, samples = cells.pool_cells(roles, source)
+    if len(samples) < len(roles):
+        cells.require_counts(expression.values, expression.layers, scale, source)
     require_within("samples", len(samples), f"{source}, summed by replicate,")
     require_within("values", len(samples) * len(expression.genes), f"{source}, summed by replicate,")
     sample_of = np.full(len(expression.samples), -1)
     sample_of[roles["row"].to_numpy()] = pooled
-    message = f"{source}: the counts of {len(roles):,} cells were summed into one sample a replicate, study and group."
+    message = f"{source}: {len(roles):,} cells were summed into one sample a replicate, study and group."
     notes.add("merged", message, samples.index)
     return _Cohort(sum_cells(expression.values, sample_of, len(samples)), expression.genes, samples)
 

@@ -1,6 +1,5 @@
 """`pydes.log_ratios`: each gene's change in each pair, as profiles to cluster or decompose."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +27,9 @@ def log_ratios(
     id_map: Any = None,
     scale: str | None = None,
 ) -> pd.DataFrame:
-    """Each gene's log2 ratio of test to reference in each pair. The arguments are those of :func:`pydes.score`.
+    """Each gene's log2 ratio of test to reference in each pair.
+
+    The arguments are those of :func:`pydes.score`.
 
     Returns
     -------
@@ -52,8 +53,9 @@ def log_ratios(
         table = pd.DataFrame(design.observations(logs.values).T, genes, design.donors)
         tables[name] = table[natural_order(design.donors)]
     ratios = pd.concat(tables, axis=1, sort=False)
-    recur = max(Counter(donor for _, donor in ratios.columns).values()) > 1
-    names = [f"{name}: {donor}" if recur else donor for name, donor in ratios.columns]
+    names = [donor for table in tables.values() for donor in table.columns]
+    if len(set(names)) < len(names):
+        names = [f"{name}: {donor}" for name, table in tables.items() for donor in table.columns]
     ratios = ratios.set_axis(pd.Index(names, name="pair"), axis=1).rename_axis("gene")
     unmeasured = ratios.isna().all(axis=1)
     notes.add_if_any(

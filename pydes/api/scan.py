@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies
 from pydes.api.inputs import as_expressions
-from pydes.enrichment.events import Event, event_probability, expected_share
-from pydes.enrichment.mixture import fit_mixture
+from pydes.api.markers import Job, Row, measure, measure_each, ranked
+from pydes.enrichment.events import Event
 from pydes.errors import InputError, require_count
 from pydes.io.checkpoint import checkpointed
 from pydes.io.identifiers import find_gene, positions
@@ -22,11 +22,14 @@ from pydes.notes import Notes
 from pydes.parallel import run_tasks
 from pydes.record import Record
 from pydes.scoring.sheet import Request
-from pydes.scoring.splits import Split, partition_name, separation
+from pydes.scoring.splits import Split
 from pydes.scoring.subsets import PairedCohort
 from pydes.version import __version__
 
 _MOST_MARKERS_A_TASK = 16
+_UNUSABLE = (
+    "Markers that are constant, too thinly measured, or leave a subset under 2 pairs were not scanned."
+)
 
 
 def scan(
@@ -70,11 +73,15 @@ def scan(
     Returns
     -------
     DataFrame
-        Indexed by marker, best first. `discordance` is the share of the other genes that go up in some
-        subsets and down in others (θ), and `n_discordant` their expected number. `percentile` is the share of
-        genes, from 0 to 100, that reveal no more. `separation` is the share of the marker's own variance
-        that lies between its subsets, which orders markers that make the same split. ``attrs`` holds the
-        `options` and `notes`.
+        Indexed by marker, best first. ``attrs`` holds the `options` and `notes`.
+
+        - `discordance`: the mean over the other genes of the probability of being discordant, times the
+          sum of z² in the gene's weaker direction. It grows with the number and the clarity of reversals.
+        - `percentile`: the share of genes, from 0 to 100, whose split reveals no more.
+        - `theta`, `n_discordant`: the model's share of discordant genes, and their expected number.
+        - `separation`: the share of the marker's own variance that lies between its subsets. It orders
+          markers that make the same split.
+        - `n_pairs`, `converged`: the pairs in which the marker is known, and whether EM converged.
     """
     request, split, notes = Request.parse(contrast, pair=pair), Split.parse(splits, cuts), Notes()
     event, seed = Event("discordant", min_each), as_seed(rng)
@@ -89,7 +96,7 @@ def scan(
     split.require_room(len(study.design.donors))
 
     genes, cohort = _paired_cohort(study)
-    job = _Job(cohort, split, event, bool(constrain))
+    job = Job(cohort, split, event, bool(constrain))
     usable = genes[split.can_split(cohort.ratios)]
     asked = study.genes if markers is None else _named(study, markers)
     notes.add_if_any("dropped", _UNUSABLE, asked.difference(usable))
@@ -103,7 +110,7 @@ def scan(
         reference = usable[np.random.default_rng(seed).permutation(len(usable))[:background]]
 
     rows = _measure_all(job, genes, wanted.union(reference), checkpoint, n_jobs, executor)
-    table = _ranked(rows, wanted, reference)
+    table = ranked(rows, wanted, reference)
     notes.add_if_any(
         "warning", "The mixture did not converge for some markers.", table.index[~table["converged"]]
     )
@@ -127,27 +134,6 @@ def scan_table(record: Record) -> pd.DataFrame:
     return table
 
 
-_UNUSABLE = (
-    "Markers that are constant, too thinly measured, or leave a subset under 2 pairs were not scanned."
-)
-
-
-class _Job(NamedTuple):
-    cohort: PairedCohort
-    split: Split
-    event: Event
-    constrain: bool
-
-
-class _Row(NamedTuple):
-    discordance: float
-    n_discordant: float
-    separation: float
-    n_pairs: int
-    converged: bool
-    partition: str
-
-
 def _paired_cohort(study: Study) -> tuple[pd.Index, PairedCohort]:
     """The measured genes, in the order of their names, so that the input's order changes nothing."""
     ratios = study.design.observations(study.logs.values)
@@ -168,7 +154,7 @@ def _named(study: Study, markers: Any) -> pd.Index:
 
 
 def _measure_all(
-    job: _Job,
+    job: Job,
     genes: pd.Index,
     markers: pd.Index,
     checkpoint: str | PathLike[str] | None,
@@ -180,50 +166,21 @@ def _measure_all(
         if left and executor is None:
             # The first runs here, so that any compiling happens once and is announced.
             first = left.pop(0)
-            add({genes[first]: _measure(job, first)})
+            add({genes[first]: measure(job, first)})
         size = int(np.clip(len(left) // 64, 1, _MOST_MARKERS_A_TASK))
         tasks = [left[start : start + size] for start in range(0, len(left), size)]
         label = f"Scanning {len(left):,} markers, in batches"
         with closing(
-            run_tasks(_measure_each, job, tasks, label=label, n_jobs=n_jobs, executor=executor)
+            run_tasks(measure_each, job, tasks, label=label, n_jobs=n_jobs, executor=executor)
         ) as batches:
             for position, rows in enumerate(batches):
                 add(dict(zip(genes[tasks[position]], rows, strict=True)))
-    return pd.DataFrame([_Row(*finished[marker]) for marker in markers], markers)
+    return pd.DataFrame([Row(*finished[marker]) for marker in markers], markers)
 
 
-def _fingerprint(job: _Job, genes: pd.Index) -> str:
+def _fingerprint(job: Job, genes: pd.Index) -> str:
     digest = hashlib.sha256(repr((__version__, job[1:], genes.tolist())).encode())
     for matrix in job.cohort:
         # Single precision lets a scan resume on a processor whose logarithms differ in the last bit.
         digest.update(b"" if matrix is None else matrix.astype(np.float32).tobytes())
     return digest.hexdigest()
-
-
-def _measure_each(job: _Job, markers: list[int]) -> list[_Row]:
-    return [_measure(job, marker) for marker in markers]
-
-
-def _measure(job: _Job, marker: int) -> _Row:
-    ratios = job.cohort.ratios[:, marker]
-    subsets = job.split.subsets(ratios)
-    z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
-    fit = fit_mixture(z, job.constrain)
-    return _Row(
-        discordance=expected_share(fit.parameters, job.event),
-        n_discordant=float(event_probability(z, fit.parameters, job.event).sum()),
-        separation=separation(ratios, subsets),
-        n_pairs=int(np.sum(subsets >= 0)),
-        converged=bool(fit.converged),
-        partition=partition_name(subsets),
-    )
-
-
-def _ranked(rows: pd.DataFrame, wanted: pd.Index, reference: pd.Index) -> pd.DataFrame:
-    # Markers that make the same split differ only in which of them is left out, which should not rank them.
-    shared = ["discordance", "n_discordant"]
-    rows[shared] = rows.groupby("partition")[shared].transform("mean")
-    table = rows.loc[wanted].drop(columns="partition").rename_axis("marker")
-    others = np.sort(rows["discordance"][reference].to_numpy())
-    table.insert(2, "percentile", 100 * others.searchsorted(table["discordance"], side="right") / len(others))
-    return table.sort_values(["discordance", "separation", "marker"], ascending=[False, False, True])

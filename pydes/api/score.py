@@ -40,7 +40,7 @@ def score(
     test: str = "moderated",
     rng: int | np.random.Generator | None = 0,
 ) -> Scores:
-    """Compare two groups in each study, and give each gene a z-score that is positive if higher in the test group.
+    """Compare two groups in each study, and give each gene a z-score: positive is higher in the test group.
 
     Parameters
     ----------
@@ -120,8 +120,9 @@ def _subsets(
     subsets = split.subsets(ratios)
     notes.add_if_any("dropped", f"Pairs with no value for {marker} were left out.", pairs[subsets < 0])
     message = (
-        f"The pairs were split by {marker}, which is itself left out. Whatever varies with the marker is discordant "
-        f"by design, so a q-value is no evidence about {marker} in particular. A scan ranks it among other genes."
+        f"The pairs were split by {marker}, which is itself left out. Whatever varies with the marker is "
+        f"discordant by design, so a q-value is no evidence about {marker} in particular. "
+        "A scan ranks it among other genes."
     )
     notes.add("assumed", message, [marker])
     others = np.delete(cohort.logs.values, position, axis=1)

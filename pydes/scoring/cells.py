@@ -90,15 +90,30 @@ def require_not_cells(matrix: Any, roles: pd.DataFrame, source: str) -> None:
     typical_size = (sizes**2).sum() / sizes.sum()
     if typical_size < (5 if "pair" in roles else 25):
         return
-    values = np.nan_to_num(peek(matrix))
-    # Scaled cells have no zeros, but still sit at each gene's lowest value.
-    detected = np.mean(values > values.min(axis=0), axis=0)
-    dropout = np.sum(detected * (1 - detected)) / max(detected.sum(), 1)
-    shallow = _are_counts(values) and values.sum() < 10 * np.count_nonzero(values)
-    if dropout > 0.4 or shallow:
+    if _thinly_measured(peek(matrix)):
         raise InputError(
-            f"{source}: the {len(roles):,} samples look like single cells, since most genes have few or no reads "
-            "in each. Cells of one donor are not replicates. Name the column of donors or samples as replicate= "
-            "(--replicate) to sum them. If each row really is a replicate, name a column that differs for "
-            "each row, with min_cells=1."
+            f"{source}: the {len(roles):,} samples look like single cells, since most genes have few or no "
+            "reads in each. Cells of one donor are not replicates. Name the column of donors or samples as "
+            "replicate= (--replicate) to sum them. If each row really is a replicate, name a column that "
+            "differs for each row, with min_cells=1."
         )
+
+
+def _thinly_measured(values: np.ndarray) -> bool:
+    """Whether a gene that one row detects is often absent from another, or has only a read or two.
+
+    Bulk RNA-seq stays near or below 0.2 on both shares, even with 60,000 mostly silent genes.
+    """
+    # Scaled cells have no zeros, but still sit at each gene's lowest value.
+    lowest = np.fmin.reduce(values, axis=0)
+    detected, absent = np.sum(values > lowest, axis=0), np.sum(values == lowest, axis=0)
+    dropouts = np.sum(detected * (absent - 1.0)) / max(np.sum(detected * (detected + absent - 1.0)), 1)
+    if dropouts > 0.3 or not np.any(values == 0) or np.any(values < 0):
+        return bool(dropouts > 0.3)
+    # However a cell was normalised, its smallest positive value stands for one read.
+    positive = np.where(values > 0, values, np.nan)
+    n_positive = np.sum(values > 0)
+    single_reads = np.sum(positive == np.fmin.reduce(positive, axis=1)[:, None]) - len(values)
+    return bool(
+        single_reads > 0.3 * n_positive or (mostly_whole(values) and np.nansum(values) < 10 * n_positive)
+    )

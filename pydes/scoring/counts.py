@@ -18,7 +18,7 @@ def expressed(counts: np.ndarray, is_test: np.ndarray) -> np.ndarray:
 
 
 def log_cpm(counts: np.ndarray) -> np.ndarray:
-    """Log2 counts per million of the TMM-adjusted depth. The prior count follows the depth, so zeros are equal."""
+    """Log2 counts per million, after TMM. The prior count follows the depth, so all zeros come out equal."""
     known = np.nan_to_num(counts)
     depths = np.maximum(known.sum(axis=1), 1)
     depths = (depths * tmm_factors(known, depths))[:, None]

@@ -133,8 +133,8 @@ def _require_replicates(design: Design, study: str) -> None:
         return
     if design.paired:
         raise InputError(
-            f"Study {study!r} has {n_test} complete pair{'' if n_test == 1 else 's'}, and one replicate cannot "
-            "show noise: a study needs at least 2. Add samples, or leave the study out."
+            f"Study {study!r} has {n_test} complete {'pair' if n_test == 1 else 'pairs'}, and needs at least "
+            "2 replicates. Add samples, or leave the study out."
         )
     advice = "Add samples, or leave the study out."
     if n_test == 0:
@@ -147,7 +147,7 @@ def _require_replicates(design: Design, study: str) -> None:
 
 def _require_separable(design: Design, study: str, notes: Notes) -> None:
     covariates = design.covariates()
-    named = [name.removeprefix(COVARIATE) for name in design.samples if str(name).startswith(COVARIATE)]
+    named = [name.removeprefix(COVARIATE) for name in design.samples.columns if name.startswith(COVARIATE)]
     where = "within pairs" if design.paired else "in this study"
     idle = [name for name in named if name not in covariates]
     notes.add_if_any("dropped", f"Covariates that do not vary {where} need no adjustment.", idle, study=study)

@@ -47,7 +47,9 @@ def as_labels(
         "merged", f"Labels in {column.name!r} that differ only in letter case are one level.", merged
     )
     positions = np.append(pd.Index(ordered, dtype=object).get_indexer(pd.Index(keys, dtype=object)), -1)
-    return pd.Categorical.from_codes(positions[codes], pd.Index([min(spellings[key]) for key in ordered]))
+    return pd.Categorical.from_codes(
+        positions[codes], pd.Index([min(spellings[key]) for key in ordered], dtype=object)
+    )
 
 
 def as_covariate(column: pd.Series, notes: Notes) -> np.ndarray | pd.Categorical:

@@ -68,7 +68,7 @@ def _quantiles(values: np.ndarray, count: int) -> np.ndarray:
 
 
 def _spline_fit(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
-    """Fitted values and size of a natural cubic spline with up to four knots at even quantiles, as in limma."""
+    """The fit and size of a natural cubic spline with up to four knots at even quantiles, as in limma."""
     knots = np.unique(_quantiles(x, 1 + sum(len(x) >= enough for enough in (3, 6, 30))))
     basis = np.ones((len(knots), len(x)))
     if len(knots) > 1:

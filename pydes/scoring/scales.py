@@ -49,18 +49,25 @@ def tell_scale(values: np.ndarray, study: str) -> str:
         if high < -2 * low:
             raise _ambiguous(study, low, high, "that is too wide for logs, and too negative for intensities")
         return "linear"
-    return _counts_or_linear(np.nan_to_num(values), study)
+    return _counts_or_linear(values, study)
 
 
 def _counts_or_linear(values: np.ndarray, study: str) -> str:
     """Decimals with a wide range: rescaled counts, or values already normalised for depth."""
-    totals, quartiles = values.sum(axis=1), np.quantile(values, 0.75, axis=1)
+    totals = np.nansum(values, axis=1)
     if _SCALED_COUNT_DEPTHS[0] < np.median(totals) < _SCALED_COUNT_DEPTHS[1] and np.mean(values == 0) > 0.005:
         return "counts"
-    if totals.max() > 2 * totals.min() and quartiles.max() > 2 * quartiles.min():
+    # A few abundant genes can move a total, so the typical gene must differ between samples as well.
+    if totals.max() > 2 * totals.min() and _depth_spread(values) > 2:
         why = "they are decimals like FPKM, but the samples' totals differ as those of counts do"
-        raise _ambiguous(study, values.min(), values.max(), why)
+        raise _ambiguous(study, np.nanmin(values), np.nanmax(values), why)
     return "linear"
+
+
+def _depth_spread(values: np.ndarray) -> float:
+    """How many times higher the typical gene is in the deepest sample than in the shallowest."""
+    logs = np.ma.log2(np.ma.masked_invalid(values))
+    return float(2 ** np.ma.ptp(np.ma.median(logs - logs.mean(axis=0), axis=1)))
 
 
 def _ambiguous(study: str, low: float, high: float, why: str) -> InputError:

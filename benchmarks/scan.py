@@ -1,0 +1,38 @@
+"""The marker scan on a genome-wide cohort of real tumours: its pace, and what a second thread adds."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+import pydes
+from benchmarks.harness import DATA, Figure, seconds
+from pydes import progress
+
+N_MARKERS = 400  # every marker costs about the same, so a sample of them gives the whole scan's pace
+
+
+def run() -> Iterator[Figure]:
+    values = pd.read_csv(DATA / "paired/GSE183947_fpkm.csv.gz", index_col=0)
+    design = {
+        "samples": DATA / "paired/GSE183947_samples.tsv",
+        "pair": "patient",
+        "splits": 7,
+        "background": 0,
+    }
+    markers = values[values.median(axis=1) > 0].sample(N_MARKERS, random_state=0).index
+
+    def scan(markers: pd.Index, n_jobs: int) -> None:
+        with progress.silenced():
+            pydes.scan(values, ("group", "tumor", "normal"), markers=markers, n_jobs=n_jobs, **design)
+
+    scan(markers[:2], 1)
+    one, two = (seconds(lambda n_jobs=n_jobs: scan(markers, n_jobs), 2) for n_jobs in (1, 2))
+    work = f"scan of {N_MARKERS} markers: {len(values):,} genes, 29 pairs, 7 subsets"
+    yield Figure(
+        work,
+        "2 threads, times faster than 1",
+        one / two,
+        at_least=1.7,
+        detail=f"{two:.1f} s against {one:.1f} s",
+    )
+    yield Figure(work, "minutes for all genes on 2 threads, at that pace", two / 60 * len(values) / N_MARKERS)

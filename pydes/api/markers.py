@@ -1,0 +1,71 @@
+"""How much discordance one marker's split reveals, and how markers are ranked by it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pydes.enrichment.events import Event, event_probability, expected_share
+from pydes.enrichment.mixture import fit_mixture
+from pydes.scoring.splits import Split, partition_name, separation
+from pydes.scoring.subsets import PairedCohort
+
+
+class Job(NamedTuple):
+    """All that a worker needs to measure any marker."""
+
+    cohort: PairedCohort
+    split: Split
+    event: Event
+    constrain: bool
+
+
+class Row(NamedTuple):
+    discordance: float
+    theta: float
+    n_discordant: float
+    separation: float
+    n_pairs: int
+    converged: bool
+    partition: str
+
+
+def measure_each(job: Job, markers: list[int]) -> list[Row]:
+    return [measure(job, marker) for marker in markers]
+
+
+def measure(job: Job, marker: int) -> Row:
+    ratios = job.cohort.ratios[:, marker]
+    subsets = job.split.subsets(ratios)
+    z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
+    fit = fit_mixture(z, job.constrain)
+    probability = event_probability(z, fit.parameters, job.event)
+    return Row(
+        discordance=float(np.mean(probability * _opposition(z))),
+        theta=expected_share(fit.parameters, job.event),
+        n_discordant=float(probability.sum()),
+        separation=separation(ratios, subsets),
+        n_pairs=int(np.sum(subsets >= 0)),
+        converged=bool(fit.converged),
+        partition=partition_name(subsets),
+    )
+
+
+def _opposition(z: np.ndarray) -> np.ndarray:
+    """Each gene's Σz² in its weaker direction: Gail and Simon's (1985) evidence that effects change sign.
+
+    A probability stops at 1, so by θ alone many faint reversals outrank a clear-cut subtype.
+    """
+    up, down = np.fmax(z, 0), np.fmin(z, 0)
+    return np.minimum(np.einsum("ij,ij->i", up, up), np.einsum("ij,ij->i", down, down))
+
+
+def ranked(rows: pd.DataFrame, wanted: pd.Index, reference: pd.Index) -> pd.DataFrame:
+    """The `wanted` markers' rows, best first, each with its percentile among the `reference` markers."""
+    # Markers that make the same split differ only in which of them is left out, which should not rank them.
+    shared = ["discordance", "theta", "n_discordant"]
+    rows = rows.groupby("partition")[shared].transform("mean").join(rows.drop(columns=[*shared, "partition"]))
+    table = rows.loc[wanted].rename_axis("marker")
+    others = np.sort(rows["discordance"][reference].to_numpy())
+    table.insert(1, "percentile", 100 * others.searchsorted(table["discordance"], side="right") / len(others))
+    return table.sort_values(["discordance", "separation", "marker"], ascending=[False, False, True])

@@ -1,0 +1,192 @@
+"""Sample sheets and matrices as users bring them: repaired and noted, or refused with the cause."""
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pydes
+from pydes import InputError, PydesWarning
+from tests.scoring.cohorts import CONTRAST, as_counts, cohort, noted, with_values
+
+
+def score(data, contrast=CONTRAST, **options):
+    return pydes.score(data, contrast, **{"study": "site", "pair": "patient"} | options)
+
+
+def edited(**changes):
+    """The usual cohort, with ``column={sample: value}`` written into its sheet."""
+    data = cohort()
+    for column, values in changes.items():
+        data.obs[column] = data.obs[column].astype(object)
+        data.obs.loc[list(values), column] = list(values.values())
+    return data
+
+
+def without(*samples):
+    data = cohort()
+    return data[~data.obs_names.isin(samples)].copy()
+
+
+def test_spellings_of_a_label_are_one_level():
+    data = edited(tissue={"S0": "Tumor", "S2": "tumor "}, site={"S0": " SITE  0"}, patient={"S1": "p0"})
+    scores = score(data, ("Tissue", "TUMOR", "normal"))
+    assert_array_equal(scores.z, score(cohort()).z)
+    assert noted(scores, "'tissue'")["examples"].item() == "'Tumor = tumor'"
+
+
+def test_a_synonym_joins_only_when_listed():
+    data = edited(tissue={"S0": "cancer"})
+    assert noted(score(data), "other levels")["examples"].item() == "'cancer'"
+    assert_array_equal(score(data).z, score(without("S0", "S1")).z)
+    assert_array_equal(score(data, ("tissue", ["tumor", "cancer"], "normal")).z, score(cohort()).z)
+
+
+def test_each_data_set_may_lack_some_listed_levels():
+    other = cohort()
+    other.obs["tissue"] = other.obs["tissue"].replace("tumor", "cancer")
+    scores = score({"a": cohort(), "b": other}, ("tissue", ["tumor", "cancer"], "normal"))
+    assert scores.design["test"].to_dict() == {
+        "a: site 0": "tumor",
+        "a: site 1": "tumor",
+        "b: site 0": "cancer",
+        "b: site 1": "cancer",
+    }
+    with pytest.raises(InputError, match=r"no sample has 'tumor'.*'cancer'"):
+        score({"a": cohort(), "b": other})
+
+
+@pytest.mark.parametrize(
+    ("column", "levels"),
+    [
+        ([60, 0], ("60", "0")),
+        (["60", "0"], (60.0, 0)),
+        ([60.0, 0.0], (60, 0)),
+        ([True, False], ("TRUE", "FALSE")),
+        (["aa", "AA"], ("aa", "AA")),
+        (["NA", "EU"], ("NA", "EU")),
+    ],
+)
+@pytest.mark.parametrize("dtype", [None, "category", "string"])
+def test_levels_of_any_type(column, levels, dtype):
+    data = cohort()
+    data.obs["level"] = pd.Series(column * 12, data.obs_names, dtype=dtype)
+    assert_array_equal(score(data, ("level", *levels)).z, score(cohort()).z)
+
+
+def test_studies_follow_their_categories_or_else_natural_order():
+    data = cohort(n_donors=24, n_genes=30, n_studies=12)
+    assert score(data).z.columns.tolist() == [f"site {number}" for number in range(12)]
+    order = ["unused", *(f"site {number}" for number in range(11, -1, -1))]
+    data.obs["site"] = pd.Categorical(data.obs["site"], order)
+    assert score(data).z.columns.tolist() == order[1:]
+
+
+@pytest.mark.parametrize("blank", [None, "", "NA"])
+def test_samples_with_no_donor_are_not_each_other_s_mates(blank):
+    scores = score(edited(patient={"S0": blank, "S1": blank}))
+    assert_array_equal(scores.z, score(without("S0", "S1")).z)
+    assert noted(scores, "no mate")["examples"].item() == "'S0', 'S1'"
+
+
+def test_two_tumours_of_one_patient_are_averaged():
+    data, extra = cohort(), cohort()[:1].copy()
+    extra.obs_names = ["again"]
+    data.X[0] -= 1
+    extra.X += 1
+    extra.X[0, 3], data.X[0, 3] = np.nan, data.X[0, 3] + 1
+    scores = score(anndata.concat([data, extra]))
+    assert_allclose(scores.z, score(cohort()).z)
+    assert noted(scores, "averaged")["examples"].item() == "'S0', 'again'"
+
+
+def test_a_study_without_donors_is_unpaired_and_says_so():
+    other = cohort(seed=1)
+    del other.obs["patient"]
+    with pytest.warns(PydesWarning):
+        scores = score({"a": cohort(), "b": other}, study=None)
+    assert scores.design["n_pairs"].tolist() == [12, 0]
+    assert_array_equal(scores.z["b"], pydes.score(other, CONTRAST).z["data"])
+
+
+def test_gaps_infinities_and_constant_genes():
+    data = cohort()
+    data.X[:, 0] = 5
+    data.X[:, 1] = np.nan
+    data.X[4:, 2] = np.nan
+    data.X[0, 3] = -np.inf
+    data.X[:, 4] = np.tile([6, 5], 12)
+    for test in ("moderated", "permutation"):
+        scores = score(data, test=test)
+        assert scores.z.notna().sum(axis=1)[:5].tolist() == [0, 0, 0, 2, 2]
+        assert np.isfinite(scores.z[3:]).all(axis=None)
+        assert noted(scores, "not measured")["count"].tolist() == [3, 3]
+        assert_allclose(np.linalg.norm(scores.noise[0].residuals[:5], axis=1), [0, 0, 0, 1, 1], atol=1e-6)
+
+
+def test_an_empty_library_is_left_out():
+    data = as_counts(cohort())
+    data.X[0] = 0
+    scores = score(data)
+    assert noted(scores, "only zeros")["examples"].item() == "'S0'"
+    assert_array_equal(scores.z, score(data[2:]).z)
+
+
+def test_the_most_expressed_probe_stands_for_its_gene():
+    data = cohort()
+    data.X[:, 1] = data.X[:, 0] + 1
+    data.var["symbol"] = ["A", "A", *data.var_names[2:]]
+    assert_array_equal(score(data, gene_id="symbol").z, score(data[:, 1:]).z)
+
+
+def test_covariates_as_text_with_gaps_or_absorbed_by_pairs():
+    data = edited(quality={"S0": None})
+    data.obs["quality"] = data.obs["quality"].map(lambda value: "" if value is None else repr(value))
+    data.obs["age"] = np.repeat(np.arange(12) + 50.1, 2)
+    scores = score(data, covariates=["quality", "age"])
+    assert_allclose(scores.z, score(without("S0"), covariates="quality").z, atol=1e-9)
+    assert noted(scores, "no value for the covariate quality")["examples"].item() == "'S0'"
+    assert scores.design["covariates"].tolist() == ["quality", "quality"]
+
+
+def confounded():
+    data = cohort()
+    data.obs["batch"] = data.obs["batch"].where(data.obs["site"] == "site 0", data.obs["tissue"])
+    return data
+
+
+REFUSALS = {
+    r"contrast must be \(column": (cohort(), {"contrast": "tissue"}),
+    "a different reference": (cohort(), {"contrast": ("tissue", "tumor", "tumor")}),
+    r"No sample has 'tumour'.*'normal', 'tumor'": (cohort(), {"contrast": ("tissue", "tumour", "normal")}),
+    r"no column 'donor'.*'patient'": (cohort(), {"pair": "donor"}),
+    "study must be the name of a sample-sheet column": (cohort(), {"study": ["site"]}),
+    "No value of 'quality' occurs in both groups": (cohort(), {"pair": "quality"}),
+    "'lone' has 1 complete pair": (edited(site={"S0": "lone", "S1": "lone"}), {}),
+    "'lone' has 1 test and 2 reference": (
+        edited(site=dict.fromkeys(["S0", "S1", "S3"], "lone")),
+        {"pair": None},
+    ),
+    "leave their study blank": (edited(site={"S1": "control", "S3": "control"}), {"pair": None}),
+    "'site 1', the contrast is confounded with the covariates 'batch'": (
+        confounded(),
+        {"covariates": "batch"},
+    ),
+    "too few samples to adjust for 'quality'": (cohort(4), {"covariates": "quality"}),
+    "mixes numbers with text, such as 'n.d.'": (edited(quality={"S0": "n.d."}), {"covariates": "quality"}),
+    "cannot adjust for 'quality'": (cohort(), {"covariates": "quality", "test": "permutation"}),
+    "no gene that can be tested": (with_values(cohort(), np.full((24, 300), 7.5)), {}),
+    "every value is zero or missing": (with_values(cohort(), np.full((24, 300), np.nan)), {}),
+    "scale must be one of": (cohort(), {"scale": "tpm"}),
+    "test must be one of": (cohort(), {"test": "wald"}),
+    "rng must be a whole number": (cohort(), {"rng": -1}),
+    "more than the limit of 400 studies": (cohort(401, 25, 401), {}),
+}
+
+
+@pytest.mark.parametrize("message", REFUSALS)
+def test_refusals(message):
+    data, options = REFUSALS[message]
+    with pytest.raises(InputError, match=message):
+        score(data, **options)
