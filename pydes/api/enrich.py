@@ -10,9 +10,10 @@ from scipy import sparse
 from pydes.api.enrichment import BeyondNoise, Enrichment
 from pydes.api.inputs import as_gene_sets
 from pydes.api.model import Model, fit_and_note
+from pydes.api.opposition import without_built_in_opposition
 from pydes.api.scores import Scores
 from pydes.api.set_tables import driver_table, gene_table, set_table
-from pydes.api.study_checks import check_studies, without_built_in_opposition
+from pydes.api.study_checks import check_studies
 from pydes.api.z_scores import as_scores
 from pydes.enrichment.assumed_noise import assumed_correlation, assumed_noise
 from pydes.enrichment.calibration import calibrate
@@ -80,7 +81,7 @@ def enrich(
     members = _testable_sets(as_gene_sets(gene_sets, genes, notes), min_size, max_size, notes)
     studies = check_studies(z, scores.noise is not None, notes)
     if scores.noise is None and wanted.is_discordant and not independent:
-        z = without_built_in_opposition(z, notes)
+        z = without_built_in_opposition(z, scores.design, notes)
     fitted = fit_and_note(z.to_numpy(), constrain, notes)
     model, parameters = Model.from_fit(fitted, z.columns, wanted), fitted.parameters
 

@@ -10,7 +10,8 @@ from scipy import optimize, special
 _WIDEST_SPREAD = 1.5  # in windows; past it, too little of the shape shows through
 _LOW_QUANTILE = 0.1
 _STANDARD_ERRORS = 4.0
-OPPOSED = -0.25  # independent small studies reach about this by chance
+_OPPOSED = -0.25  # independent small studies reach about this by chance
+_CANCELLED = 0.15  # of the variance that a sum of independent studies has
 
 
 def null_width(z: np.ndarray) -> np.ndarray:
@@ -42,6 +43,16 @@ def null_correlation(z: np.ndarray) -> np.ndarray:
     return correlation
 
 
+def cancel_out(correlation: np.ndarray) -> bool:
+    """Whether the studies' noise sums to next to nothing, as when each group is compared with the rest."""
+    return bool(correlation.sum() < _CANCELLED * len(correlation))
+
+
+def opposed_studies(correlation: np.ndarray) -> np.ndarray:
+    """Studies x studies: whose noise is clearly anti-correlated."""
+    return ~np.eye(len(correlation), dtype=bool) if cancel_out(correlation) else correlation < _OPPOSED
+
+
 def remove_opposition(z: np.ndarray, correlation: np.ndarray) -> np.ndarray:
     """Take from each study the part that its opposed studies predict, and restore unit variance.
 
@@ -50,7 +61,7 @@ def remove_opposition(z: np.ndarray, correlation: np.ndarray) -> np.ndarray:
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
     corrected = z.copy()
-    for study, opposed in enumerate(correlation < OPPOSED):
+    for study, opposed in enumerate(opposed_studies(correlation)):
         if opposed.any():
             weights, spread = optimize.nnls(root[:, opposed], -root[:, study])
             others = z[:, opposed]
