@@ -9,9 +9,9 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.image import AxesImage
-from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+from matplotlib.transforms import ScaledTranslation, Transform, blended_transform_factory
 
 from pydes.errors import InputError
 from pydes.pl import labels, palette
@@ -19,7 +19,11 @@ from pydes.pl import labels, palette
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name with $ is not a formula
 _SMALLEST_FONT = 5.0
 _LETTER = 0.62  # a letter's width, in font sizes
+_MOST_BANDS = 1000
 _LARGEST_FIGURE = 40  # inches
+_DEFAULT_SHARE = 0.8  # of their slot that axes fill before layout
+
+Names = Sequence[object] | pd.Index
 
 
 def require_kind(result: object, *kinds: str) -> None:
@@ -56,31 +60,46 @@ def room(ax: Axes) -> tuple[float, float]:
     return width * 72 / ax.figure.dpi, height * 72 / ax.figure.dpi
 
 
-def title(ax: Axes, name: str, caption: str = "", pad: float = 6) -> None:
+def final_room(ax: Axes) -> tuple[float, float]:
+    """About the room that will be left once a layout engine has made space for the labels so far."""
+    size, whole = np.array(room(ax)), ax.get_tightbbox(for_layout_only=True)
+    if whole is not None and ax.figure.figure.get_layout_engine() is not None:
+        overhang = (whole.size - ax.bbox.size) * 72 / ax.figure.dpi
+        size = np.maximum(size / _DEFAULT_SHARE - overhang, size / 5)
+    return size[0], size[1]
+
+
+def title(ax: Axes, name: str, caption: str = "") -> None:
     width = int(room(ax)[0] / (_LETTER * rcParams["font.size"]))
     text = "\n".join(filter(None, [labels.two_lines(name, max(width, 20)), caption]))
-    ax.set_title(text, fontsize="medium", pad=pad, **PLAIN)
+    ax.set_title(text, fontsize="medium", **PLAIN)
 
 
-def name_rows(ax: Axes, names: Sequence[object] | pd.Index, length: float | None = None) -> None:
-    """Name the rows, which take up about `length` points, on two lines each where there is room."""
-    width, height = room(ax)
-    spacing = (length or height) / len(names)
-    letters = int(np.clip(0.55 * width / (_LETTER * small_font()), 14, 50))
-    if spacing >= 2.2 * small_font():
+def name_cells(ax: Axes, rows: Names | None, columns: Names | None) -> None:
+    """Name the rows and the columns. Call it last: it fits them to the room that all else leaves."""
+    # Names take room from each other, so the second pass corrects the first.
+    for _ in range(2):
+        if rows is not None:
+            _name_rows(ax, rows)
+        if columns is not None:
+            _name_columns(ax, columns)
+
+
+def _name_rows(ax: Axes, names: Names) -> None:
+    spacing = final_room(ax)[1] / len(names)
+    letters = int(np.clip(0.5 * room(ax)[0] / (_LETTER * small_font()), 14, 50))
+    if spacing >= 2.3 * small_font():
         texts = [labels.two_lines(name, letters) for name in names]
     else:
         texts = [labels.shorten(name, letters + 8) for name in names]
-    name_ticks(ax.yaxis, texts, spacing, linespacing=0.95)
+    name_ticks(ax.yaxis, texts, spacing, linespacing=1.15)
 
 
-def name_columns(ax: Axes, names: Sequence[object] | pd.Index, length: float | None = None) -> None:
-    """Name the columns: level if the names fit side by side, and else upright."""
-    width, height = room(ax)
-    spacing = (length or width) / len(names)
-    letters = int(np.clip(0.4 * height / (_LETTER * small_font()), 14, 36))
+def _name_columns(ax: Axes, names: Names) -> None:
+    spacing = final_room(ax)[0] / len(names)
+    letters = int(np.clip(0.45 * room(ax)[1] / (_LETTER * small_font()), 16, 40))
     texts = [labels.shorten(name, letters) for name in names]
-    is_level = (max(map(len, texts)) + 1) * _LETTER * small_font() <= spacing
+    is_level = (max(map(len, texts)) + 0.5) * _LETTER * small_font() <= spacing
     name_ticks(ax.xaxis, texts, spacing, rotation=0 if is_level else 90)
 
 
@@ -92,9 +111,14 @@ def name_ticks(axis: Axis, texts: list[str], spacing: float, **style: Any) -> No
     axis.set_tick_params(length=0 if step == 1 else 2)
 
 
+def inches_from(ax: Axes, x: float, y: float) -> Transform:
+    """Coordinates in inches from a place on the axes, which follow that place through any layout."""
+    return ax.figure.dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)  # type: ignore[arg-type]
+
+
 def side_panel(ax: Axes, side: Literal["left", "right"], gap: float, width: float, height: float = 1) -> Axes:
     """Axes that keep their `gap` from `ax` and their `width`, in inches, however it is resized."""
-    edge = ax.figure.dpi_scale_trans + ScaledTranslation(side == "right", 0, ax.transAxes)
+    edge = inches_from(ax, side == "right", 0)
     start = gap if side == "right" else -gap - width
     bounds = (start, (1 - height) / 2, width, height)
     panel = ax.inset_axes(bounds, transform=blended_transform_factory(edge, ax.transAxes))
@@ -125,28 +149,34 @@ def panel_title(panel: Axes, name: str, width: float) -> None:
     panel.set_title(text, fontsize=size, pad=2, y=1, **PLAIN)
 
 
-def colour_map(colours: Sequence[str]) -> LinearSegmentedColormap:
+def colour_map(colours: Sequence[str]) -> Colormap:
     return LinearSegmentedColormap.from_list("pydes", list(colours)).with_extremes(bad=palette.MISSING)
 
 
 def heat_map(ax: Axes, values: np.ndarray, colours: Sequence[str], limit: float) -> AxesImage:
-    # With more rows than pixels, averaging is truer than showing whichever rows the pixels land on.
-    interpolation = "none" if len(values) <= room(ax)[1] else "antialiased"
     ax.spines[:].set_visible(False)
     return ax.imshow(
-        values,
+        _at_most_bands(values),
+        extent=(-0.5, values.shape[1] - 0.5, len(values) - 0.5, -0.5),
         cmap=colour_map(colours),
         vmin=-limit,
         vmax=limit,
         aspect="auto",
         origin="upper",
-        interpolation=interpolation,
+        interpolation="none",
     )
+
+
+def _at_most_bands(values: np.ndarray) -> np.ndarray:
+    """Average neighbouring rows, which is truer than showing whichever of them the pixels land on."""
+    if len(values) <= _MOST_BANDS:
+        return values
+    return pd.DataFrame(values).groupby(np.arange(len(values)) * _MOST_BANDS // len(values)).mean().to_numpy()
 
 
 def colour_bar(ax: Axes, shown: ScalarMappable, label: str, gap: float = 0.12) -> Axes:
     """A key right of `ax`. It points past its ends if values do, and explains grey if there is any."""
-    values, (low, high) = np.ma.masked_invalid(shown.get_array()), shown.get_clim()
+    values, (low, high) = np.ma.masked_invalid(np.ma.asarray(shown.get_array())), shown.get_clim()
     extend: Any = "both" if values.count() and (values.min() < low or values.max() > high) else "neither"
     key = side_panel(ax, "right", gap, 0.11, height=min(100 / room(ax)[1], 1))
     bar = ax.figure.colorbar(shown, cax=key, extend=extend, ticks=[low, (low + high) / 2, high])

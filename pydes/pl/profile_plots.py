@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import blended_transform_factory
 
 from pydes.errors import InputError
 from pydes.pl import canvas, data, labels, palette, profile_data
@@ -27,43 +28,44 @@ def module_heatmap(modules: "Modules", *, ax: Axes | None = None) -> Axes:
     is_named = len(table) <= _MOST_NAMED_ROWS
     ax = canvas.axes(ax, 4 + _width(table), 2 + (0.14 * len(table) if is_named else 6))
     image = canvas.heat_map(ax, table.to_numpy(), palette.DIRECTION, data.colour_limit(table.to_numpy()))
-    width, height = canvas.room(ax)
-    if table.shape[1] <= 2 * _MOST_NAMED_ROWS:
-        canvas.name_columns(ax, table.columns, max(width - 100, width / 2))
-    else:
-        ax.set(xticks=[], xlabel=labels.count(table.shape[1], _nouns(modules)[1]))
     ax.set_yticks([])
     ax.hlines(blocks["start"][1:] - 0.5, *ax.get_xlim(), color=palette.INK, linewidth=0.5)
 
-    gap = 0.15
-    if is_named:
-        names = [labels.shorten(name, 24) for name in table.index]
-        ax.yaxis.tick_right()
-        canvas.name_ticks(ax.yaxis, names, 0.9 * height / len(table))
-        gap += 0.009 * canvas.small_font() * max(map(len, names))
+    rows, columns = _nouns(modules)
+    canvas.title(ax, f"{labels.count(len(table), rows)} in {labels.count(len(blocks), 'module')}")
+    names = [labels.shorten(name, 24) for name in table.index] if is_named else []
+    gap = 0.15 + 0.009 * canvas.small_font() * max(map(len, names), default=0)
     canvas.colour_bar(ax, image, _scale_name(modules), gap)
-    _name_blocks(ax, blocks, 0.9 * height / len(table))
     if modules.linkage is not None:
-        tree = canvas.side_panel(ax, "left", 0.045 * canvas.small_font(), min(width / 72 / 5, 1.1))
-        links = profile_data.dendrogram(modules.linkage)
-        tree.add_collection(LineCollection(list(links), colors=palette.INK, linewidths=0.5))
-        tree.set(xlim=(1.02 * links[..., 0].max() + 1e-9, 0), ylim=ax.get_ylim())
-        tree.set_axis_off()
-    canvas.title(
-        ax, f"{labels.count(len(table), _nouns(modules)[0])} in {labels.count(len(blocks), 'module')}"
-    )
+        _draw_tree(ax, profile_data.dendrogram(modules.linkage))
+    if table.shape[1] <= 2 * _MOST_NAMED_ROWS:
+        canvas.name_cells(ax, None, table.columns)
+    else:
+        ax.set(xticks=[], xlabel=labels.count(table.shape[1], columns))
+    row_height = canvas.final_room(ax)[1] / len(table)
+    _name_blocks(ax, blocks, row_height)
+    if is_named:
+        ax.yaxis.tick_right()
+        canvas.name_ticks(ax.yaxis, names, row_height)
     return ax
+
+
+def _draw_tree(ax: Axes, links: np.ndarray) -> None:
+    tree = canvas.side_panel(ax, "left", 0.042 * canvas.small_font(), min(canvas.room(ax)[0] / 72 / 5, 1.1))
+    tree.add_collection(LineCollection(list(links), colors=palette.INK, linewidths=0.5))
+    tree.set(xlim=(1.02 * links[..., 0].max() + 1e-9, 0), ylim=ax.get_ylim())
+    tree.set_axis_off()
 
 
 def _name_blocks(ax: Axes, blocks: pd.DataFrame, row_height: float) -> None:
     """Name each module at its left, largest first, wherever the name would not touch another."""
     size, taken = canvas.small_font(), list[float]()
+    beside = blended_transform_factory(canvas.inches_from(ax, 0, 0), ax.transData)
     middles = blocks["start"] + (blocks["size"] - 1) / 2
     for name in blocks.sort_values("size", ascending=False, kind="stable").index:
         if all(abs(middles[name] - other) * row_height >= size for other in taken):
             taken.append(middles[name])
-            place = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
-            ax.annotate(name, (0, middles[name]), (-3, 0), ha="right", va="center", size=size, **place)
+            ax.text(-0.04, middles[name], name, transform=beside, ha="right", va="center", size=size)
 
 
 def module_profiles(
@@ -148,11 +150,9 @@ def activities(processes: "Processes", *, ax: Axes | None = None) -> Axes:
         f"{name} ({labels.count(summary['n_genes'][name], 'gene')}, {summary['variance_share'][name]:.1%})"
         for name in table.index
     ]
-    width, height = canvas.room(ax)
-    canvas.name_ticks(ax.yaxis, names, max(height - 50, height / 2) / len(table))
-    canvas.name_columns(ax, table.columns, max(width - 80, width / 2))
     ax.set_ylabel("Process (size, share of variance)", fontsize=canvas.small_font())
     canvas.colour_bar(ax, image, "Activity (SD)")
+    canvas.name_cells(ax, names, table.columns)
     return ax
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import blended_transform_factory
 
 from pydes.errors import require_count
 from pydes.pl import canvas, data, findings, labels, palette
@@ -14,7 +14,7 @@ from pydes.pl import canvas, data, findings, labels, palette
 if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
-_ROW = 0.36  # inches, for a name on two lines
+_ROW = 0.32  # inches, for a name on two lines
 
 
 def top_sets(
@@ -33,7 +33,7 @@ def top_sets(
     ax = canvas.axes(ax, 7.5, 1.3 + _ROW * len(shown))
     rows, found = np.arange(len(shown)), shown["qvalue"].to_numpy() <= max_q
     spacing = canvas.room(ax)[1] / len(shown)
-    areas = shown["n_genes"] / shown["n_genes"].max() * min(0.8 * spacing, 15) ** 2
+    areas = shown["n_genes"] * min(4, min(spacing, 20) ** 2 / shown["n_genes"].max())
 
     ax.axvline(1, color=palette.MUTED, linewidth=0.8, linestyle="--")
     ax.hlines(rows, 1, shown["fold"], color=palette.FAINT, zorder=1)
@@ -41,14 +41,15 @@ def top_sets(
         np.where(found, palette.EVIDENCE, "white"),
         np.where(found, palette.EVIDENCE, palette.MUTED),
     )
-    ax.scatter(shown["fold"], rows, areas.clip(lower=6), facecolors=faces, edgecolors=edges, zorder=3)
-    ax.set(xlim=(0, max(shown["fold"].max(), 1) * 1.12), ylim=(len(shown) - 0.5, -0.5))
+    ax.scatter(shown["fold"], rows, areas, facecolors=faces, edgecolors=list(edges), zorder=3)
+    low, high = min(shown["fold"].min(), 1), max(shown["fold"].max(), 1.2)
+    ax.set(xlim=(low - 0.1 * (high - low), high + 0.1 * (high - low)), ylim=(len(shown) - 0.5, -0.5))
     ax.set_xlabel(f"Fold enrichment in {findings.event_name(result.options)} genes")
     ax.spines["left"].set_visible(False)
-    canvas.name_rows(ax, shown.index)
-    _column(ax, 3, "genes", [str(size) for size in shown["n_genes"]], found)
-    _column(ax, 8.5, "q-value", [labels.probability(q) for q in shown["qvalue"]], found)
     _verdict(ax, result, max_q)
+    canvas.name_cells(ax, shown.index, None)
+    _column(ax, 4, "genes", [str(size) for size in shown["n_genes"]], found)
+    _column(ax, 9.5, "q-value", [labels.probability(q) for q in shown["qvalue"]], found)
     return ax
 
 
@@ -68,12 +69,11 @@ def directions(
     table, found = result.directions.loc[shown.index], shown["qvalue"].to_numpy() <= max_q
     ax = canvas.axes(ax, 5.6 + _columns_width(table), 0.9 + _names_height(table) + _ROW * len(table))
     image = canvas.heat_map(ax, table.to_numpy(), palette.DIRECTION, 1)
-    canvas.name_rows(ax, table.index, canvas.room(ax)[1] - 50 * (_names_height(table) - 0.6))
-    canvas.name_columns(ax, table.columns, max(canvas.room(ax)[0] - 230, canvas.room(ax)[0] / 3))
-    _column(ax, 5, "q-value", [labels.probability(q) for q in shown["qvalue"]], found)
     key = canvas.colour_bar(ax, image, "P(up) − P(down)", gap=6.5 * canvas.small_font() / 72)
     key.set_yticks([-1, 0, 1], ["down", "0", "up"])
     _verdict(ax, result, max_q)
+    canvas.name_cells(ax, table.index, table.columns)
+    _column(ax, 5, "q-value", [labels.probability(q) for q in shown["qvalue"]], found)
     return ax
 
 
@@ -96,25 +96,23 @@ def set_heatmap(
     row = data.chosen_sets(result, 1 if name is None else [name]).iloc[0]
     genes = data.set_genes(result, str(row.name), max_genes, values)
     table, is_driver = genes.values, np.arange(len(genes.values)) < genes.n_drivers
-    ax = canvas.axes(ax, 3.8 + _columns_width(table), 1 + _names_height(table) + 0.15 * max(len(table), 8))
+    ax = canvas.axes(ax, 4 + _columns_width(table), 1 + _names_height(table) + 0.15 * max(len(table), 8))
     image = canvas.heat_map(ax, table.to_numpy(), palette.DIRECTION, genes.limit)
-    width, height = canvas.room(ax)
-    canvas.name_rows(ax, table.index, max(height - 50 * _names_height(table), height / 2))
-    canvas.name_columns(ax, table.columns, max(width - 110, width / 2))
-    _grey_names(ax, is_driver)
     if 0 < genes.n_drivers < len(table):
         ax.axhline(genes.n_drivers - 0.5, color=palette.INK, linewidth=0.8)
 
-    bars = canvas.side_panel(ax, "right", 0.1, 0.55)
+    bars = canvas.side_panel(ax, "right", 0.12, 0.7)
     bars.barh(
         range(len(table)), genes.probability, color=np.where(is_driver, palette.EVIDENCE, palette.MISSING)
     )
     bars.set(xlim=(0, 1), xticks=[0, 1], ylim=ax.get_ylim(), yticks=[])
     bars.set_xlabel(f"P({result.options['event']})", fontsize=canvas.small_font())
-    canvas.colour_bar(ax, image, "z-score" if values == "z" else "log2 fold change", gap=0.85)
+    canvas.colour_bar(ax, image, "z-score" if values == "z" else "log2 fold change", gap=1)
     verdict = "" if row["qvalue"] <= findings.MAX_Q else ", not significant"
     evidence = f"fold {row['fold']:.1f}, q = {labels.probability(row['qvalue'])}{verdict}"
     canvas.title(ax, str(row.name), f"{evidence}\n{genes.caption}")
+    canvas.name_cells(ax, table.index, table.columns)
+    _grey_names(ax, is_driver)
     return ax
 
 
@@ -146,13 +144,13 @@ def _names_height(table: pd.DataFrame) -> float:
 
 def _column(ax: Axes, offset: float, heading: str, texts: list[str], found: np.ndarray) -> None:
     """Write a text beside each named row, ending `offset` font sizes right of the axes."""
-    size, points = ax.get_yticklabels()[0].get_fontsize(), offset * canvas.small_font()
-    beside = offset_copy(ax.get_yaxis_transform(), ax.figure, x=points, units="points")
+    size, x = ax.get_yticklabels()[0].get_fontsize(), offset * canvas.small_font() / 72
+    corner = canvas.inches_from(ax, 1, 1)
+    beside = blended_transform_factory(corner, ax.transData)
     for row in ax.get_yticks().astype(int):
         colour = palette.INK if found[row] else palette.MUTED
-        ax.text(1, row, texts[row], transform=beside, ha="right", va="center", size=size, color=colour)
-    above = offset_copy(ax.transAxes, ax.figure, x=points, y=4, units="points")
-    ax.text(1, 1, heading, transform=above, ha="right", size=size, weight="bold")
+        ax.text(x, row, texts[row], transform=beside, ha="right", va="center", size=size, color=colour)
+    ax.text(x, 0.08, heading, transform=corner, ha="right", size=size, weight="bold")
     _grey_names(ax, found)
 
 

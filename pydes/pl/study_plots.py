@@ -1,7 +1,7 @@
 """Plots of an enrichment's studies."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ def study_pair(
     ax = canvas.axes(ax, 5.4, 4.7)
     ax.axhline(0, color=palette.MUTED, linewidth=0.6, zorder=2)
     ax.axvline(0, color=palette.MUTED, linewidth=0.6, zorder=2)
-    colours = {"cmap": canvas.colour_map(palette.PROBABILITY), "vmin": 0, "vmax": 1}
+    colours: dict[str, Any] = {"cmap": canvas.colour_map(palette.PROBABILITY), "vmin": 0, "vmax": 1}
     dots = ax.scatter(
         genes["x"], genes["y"], 6, genes["probability"], linewidths=0, rasterized=True, **colours
     )
@@ -55,7 +55,9 @@ def study_pair(
         canvas.title(ax, caption)
     else:
         members = genes[genes.index.isin(result.members[name])]
-        ax.scatter(members["x"], members["y"], 22, facecolors="none", edgecolors="black", linewidths=0.7)
+        ax.axvspan(*ax.get_xlim(), color="white", alpha=0.7, zorder=1.5)  # fades the other genes
+        ringed = colours | {"edgecolors": "black", "linewidths": 0.6, "zorder": 2.5}
+        ax.scatter(members["x"], members["y"], 26, members["probability"], **ringed)
         _name_points(ax, members[members["probability"] >= data.PROBABLE], reach)
         canvas.title(ax, name, f"{len(members)} ringed among {caption}")
     return ax
@@ -89,8 +91,8 @@ def z_histograms(
     canvas.require_kind(result, "Enrichment")
     known = result.scores.z.columns
     shown = data.histograms(result, list(known) if studies is None else data.named(studies, known, "study"))
-    n_columns = len(shown) if len(shown) <= 3 else int(np.ceil(np.sqrt(len(shown))))
-    size = 2.3 if n_columns <= 3 else 1.7
+    n_columns = -(-len(shown) // int(np.sqrt(len(shown))))
+    size = 2.3 if n_columns <= 3 else 1.8
     ax = canvas.axes(ax, max(size * n_columns, 4), 1 + 0.7 * size * -(-len(shown) // n_columns))
     panels = canvas.panel_grid(ax, len(shown), n_columns)
     for panel, (study, histogram) in zip(panels, shown.items(), strict=True):
@@ -126,18 +128,14 @@ def agreement(result: "Enrichment", *, ax: Axes | None = None) -> Axes:
     image = canvas.heat_map(ax, table.to_numpy(), palette.CORRELATION, 1)
     doubted = result.studies["doubt"][table.index] != ""
     names = [f"{study} *" if doubt else study for study, doubt in doubted.items()]
-    width, height = (max(length - 45 * margin, length / 2) for length in canvas.room(ax))
-    canvas.name_rows(ax, names, height)
-    canvas.name_columns(ax, names, width)
-    size = min(canvas.small_font(), width / len(table) / 3, height / len(table))
-    if size >= 6:
-        for (row, column), value in np.ndenumerate(table.to_numpy()):
-            if row != column and np.isfinite(value):
-                colour = "white" if abs(value) > 0.7 else palette.INK
-                ax.text(
-                    column, row, labels.number(value, ".2f"), ha="center", va="center", size=size, c=colour
-                )
     canvas.colour_bar(ax, image, "Correlation of z-scores")
     if doubted.any():
         ax.set_xlabel("* in doubt: see the warnings", fontsize=canvas.small_font())
+    canvas.name_cells(ax, names, names)
+    width, height = canvas.final_room(ax)
+    size = min(canvas.small_font(), width / len(table) / 3.5, height / len(table))
+    for (row, column), value in np.ndenumerate(table.to_numpy()):
+        if size >= 6 and row != column and np.isfinite(value):
+            colour = "white" if abs(value) > 0.7 else palette.INK
+            ax.text(column, row, labels.number(value, ".2f"), ha="center", va="center", size=size, c=colour)
     return ax

@@ -24,7 +24,7 @@ class _HeatMap:
 
     def __init__(self, table: pd.DataFrame, description: str, cell: float = _ROW, margin: float = 0) -> None:
         self.table, self.cell = table, cell
-        self.rows = [labels.shorten(name, 60) for name in table.index]
+        self.rows = [labels.shorten(name, 72) for name in table.index]
         self.columns = [labels.shorten(name, 30) for name in table.columns]
         column_width = min(max(360 // len(self.columns), 14), 84)
         self.upright = text_width(self.columns) + 4 > column_width
@@ -54,8 +54,10 @@ class _HeatMap:
     def _key(self, colours: Sequence[str], limit: float, title: str) -> None:
         top, scale = self.bottom + 10, Scale(-limit, limit, self.left, self.left + _KEY_WIDTH)
         self.drawing.cells(np.linspace(-1, 1, 17)[None], colours, (self.left, top, _KEY_WIDTH, 8))
-        for value, style in ((-limit, ""), (0, "middle"), (limit, "end")):
-            self.drawing.text(scale.at(value), top + 17, labels.number(value), style)
+        below, above = ("≤", "≥") if (self.table.abs() > limit + 1e-9).any(axis=None) else ("", "")
+        self.drawing.text(scale.start, top + 17, below + labels.number(-limit))
+        self.drawing.text(scale.at(0), top + 17, "0", "middle")
+        self.drawing.text(scale.end, top + 17, above + labels.number(limit), "end")
         self.drawing.text(scale.at(0), top + 32, title, "middle")
         if self.table.isna().any(axis=None):
             self.drawing.add("rect", x=scale.end + 12, y=top, width=10, height=8, fill=palette.MISSING)

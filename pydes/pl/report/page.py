@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
 _MOST_ROWS = 3000
-_FEWEST_PICTURES, _MOST_PICTURES = 10, 60
+_FEWEST_PICTURES, _MOST_PICTURES = 20, 60
 _GENES_A_PICTURE = 30
 _PICTURE_COLUMNS = 1200  # pictures x studies
 _OVERVIEW_SETS = 15
@@ -48,7 +48,8 @@ def render(result: "Enrichment") -> str:
         sets=result.sets.head(_MOST_ROWS),
         details=_details(result, found),
         studies=_study_table(result),
-        notes=result.notes.head(_MOST_NOTES).to_dict("records"),
+        notes=_grouped_notes(result),
+        most_notes=_MOST_NOTES,
         **_diagnostics(result),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -103,6 +104,12 @@ def _study_table(result: "Enrichment") -> pd.DataFrame:
         if column in known
     }
     return pd.DataFrame(texts, dtype=object).fillna("")
+
+
+def _grouped_notes(result: "Enrichment") -> list[list[dict[Any, Any]]]:
+    """The notes that say the same of several studies, together."""
+    groups = result.notes.head(_MOST_NOTES).groupby(["action", "message"], sort=False)
+    return [alike.to_dict("records") for _, alike in groups]
 
 
 def _diagnostics(result: "Enrichment") -> dict[str, Any]:

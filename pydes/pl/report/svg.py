@@ -44,6 +44,8 @@ class Drawing:
             "viewBox": f"0 0 {width:.0f} {height:.0f}",
         }
         self._root = ElementTree.Element("svg", size | {"role": "img", "aria-label": description})
+        # On a narrow screen it shrinks while it stays legible, and then scrolls.
+        self._root.set("style", f"min-width: {0.6 * width:.0f}px")
 
     def add(self, tag: str, **attributes: str | float) -> ElementTree.Element:
         written = {
@@ -113,4 +115,4 @@ def text_width(texts: Iterable[str]) -> float:
 def _letter_width(letter: str) -> float:
     if letter in "MWmw@%" or east_asian_width(letter) in "WF":
         return 11
-    return 8 if letter.isupper() else 6.6
+    return 8 if letter.isupper() else 4.2 if letter in "fijlrt -.,:/()" else 7

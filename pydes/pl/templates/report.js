@@ -22,7 +22,7 @@ function show() {
   for (const set of sets) set.body.hidden = !shown.has(set);
   more.hidden = matches.length <= limit;
   document.getElementById("count").textContent = matches.length
-    ? `Showing ${shown.size} of ${matches.length}`
+    ? `Showing ${shown.size.toLocaleString("en")} of ${matches.length.toLocaleString("en")}`
     : "No set matches";
 }
 
