@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from pydes.api.enrichment import BeyondNoise, Enrichment
+from pydes.api.independence import require_independent
 from pydes.api.inputs import as_gene_sets
 from pydes.api.model import Model, fit_and_note
 from pydes.api.opposition import without_built_in_opposition
@@ -74,6 +75,7 @@ def enrich(
     require_count("min_size", min_size)
     require_count("max_size", max_size, minimum=min_size)
     scores = as_scores(scores)
+    require_independent(gene_sets, scores)
     notes = Notes(scores.notes)
 
     z = scores.z.dropna(how="all")

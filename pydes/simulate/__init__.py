@@ -4,4 +4,14 @@ from pydes.simulate.profiles import SimulatedModules, SimulatedProcesses, module
 from pydes.simulate.studies import expression, single_cells, z_scores
 from pydes.simulate.truth import Plan, Simulation
 
-__all__ = ["Plan", "SimulatedModules", "SimulatedProcesses", "Simulation", "expression", "modules", "processes", "single_cells", "z_scores"]
+__all__ = [
+    "Plan",
+    "SimulatedModules",
+    "SimulatedProcesses",
+    "Simulation",
+    "expression",
+    "modules",
+    "processes",
+    "single_cells",
+    "z_scores",
+]

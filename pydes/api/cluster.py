@@ -1,0 +1,168 @@
+"""`pydes.cluster`: groups genes, or experiments, with like profiles."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from pydes.api.gene_groups import bic_table
+from pydes.api.module_tables import Clustering, as_modules, cluster_means
+from pydes.api.modules import Modules
+from pydes.api.profile_inputs import as_candidates, as_profiles, require_flag, usable_profiles
+from pydes.errors import InputError, require_choice, require_count
+from pydes.notes import Notes
+from pydes.profiles import hierarchical
+from pydes.profiles.dirichlet import DirichletMixture
+from pydes.profiles.em import MAX_PASSES, Mixture
+from pydes.profiles.partial import PartialMixture
+from pydes.profiles.preparation import standardized
+from pydes.profiles.search import MOST_CLUSTERS, RESTARTS, choose_mixture, default_candidates
+from pydes.profiles.spherical import SphericalMixture
+from pydes.seeds import Rng, as_seed
+
+_MIXTURES: dict[str, Any] = {
+    "mixture": SphericalMixture,
+    "partial": PartialMixture,
+    "dirichlet": DirichletMixture,
+}
+_MOST_FOR_ALL_DISTANCES = 20_000  # 1.6 GB of distances, which SciPy copies once
+_MOST_MIXTURE_CLUSTERS = 1000
+
+
+def cluster(
+    profiles: Any,
+    method: str = "mixture",
+    *,
+    k: int | Iterable[int] | None = None,
+    standardize: bool | None = None,
+    axis: str = "genes",
+    linkage: str = "average",
+    distance: str = "correlation",
+    restarts: int | None = None,
+    layer: str | None = None,
+    rng: Rng = 0,
+    n_jobs: int | None = None,
+) -> Modules:
+    """Group genes that respond alike across experiments.
+
+    Constant genes, and those that lack over half of their values, stay unassigned and are named in the notes.
+
+    Parameters
+    ----------
+    profiles
+        A genes x experiments table or its path, with NaN for missing values; an AnnData or R container; or
+        :class:`Scores`, for their effects.
+    method
+        "mixture": spherical normal clusters. "partial": the same, where only some experiments define each
+        cluster. "dirichlet": the same clusters under a Dirichlet process. "hierarchical": a tree, and a cut.
+    k
+        The number of modules, or candidates for BIC to choose among. None finds it from the data. For
+        "dirichlet" it is only an upper bound.
+    standardize
+        Give each profile mean 0 and variance 1, so that only its shape counts. By default this is done for
+        every method but "partial", where the irrelevant experiments would set the scale.
+    axis
+        "genes" or "experiments": what to cluster.
+    linkage, distance
+        For the tree: "average", "complete", "single", "weighted" or "ward"; and "correlation", "spearman",
+        "cosine", "euclidean" or "cityblock". Average linkage with one of the first three needs little
+        memory. The others take up to 20,000 profiles.
+    restarts
+        How many random starts a mixture gets; 3 by default.
+    layer
+        The matrix to use, in a container.
+    rng, n_jobs
+        The seed of the restarts, and the threads that run them. The result depends only on the seed.
+    """
+    standardize = method != "partial" if standardize is None else standardize
+    _require_options(method, standardize, axis, linkage, distance, restarts)
+    seed, restarts = as_seed(rng), int(restarts or RESTARTS)
+    table, notes = as_profiles(profiles, layer)
+    by_shape = standardize or (method == "hierarchical" and distance in ("correlation", "spearman"))
+    table, usable = usable_profiles(table if axis == "genes" else table.T, 3 if by_shape else 2, notes)
+    candidates = as_candidates(k, int(usable.sum()), f"the number of usable {axis}")
+    values = table.to_numpy()[usable]
+    if standardize:
+        values = standardized(values)
+        notes.add("transformed", "Each profile was given mean 0 and variance 1.")
+
+    options = {"method": method, "k": candidates[0] if candidates and len(candidates) == 1 else candidates}
+    options |= {"standardize": bool(standardize), "axis": axis}
+    if method == "hierarchical":
+        options |= {"linkage": linkage, "distance": distance}
+        found = _cut_tree(values, candidates, linkage, distance, notes)
+    else:
+        options |= {"restarts": restarts, "rng": seed}
+        found = fit_clusters(_MIXTURES[method](values), candidates, restarts, seed, n_jobs, notes)
+    return as_modules(found, table, usable, values, options, notes)
+
+
+def fit_clusters(
+    model: Mixture[Any], given: list[int] | None, restarts: int, seed: int, n_jobs: int | None, notes: Notes
+) -> Clustering:
+    if given and max(given) > _MOST_MIXTURE_CLUSTERS:
+        raise InputError(
+            f"A mixture takes at most {_MOST_MIXTURE_CLUSTERS:,} clusters. For more, cut a tree."
+        )
+    bayesian = isinstance(model, DirichletMixture)
+    candidates = (
+        range(1, max(given) + 1) if given and bayesian else given or default_candidates(model.n_genes)
+    )
+    choice = choose_mixture(model, candidates, restarts, seed, n_jobs)
+    fit, (objective, membership, _) = choice.fit, choice.fit.expectation
+    if fit.k == max(candidates) and (len(candidates) > 1 if given else fit.k == MOST_CLUSTERS):
+        notes.add("assumed", f"No k above {fit.k} was allowed; the data may hold more clusters.")
+    if not fit.converged:
+        notes.add("warning", f"EM was still improving after {MAX_PASSES:,} passes. Try fewer clusters.")
+    if choice.trials[fit.k].collapsed:
+        notes.add(
+            "assumed", "Some clusters hold too few profiles for a variance, which inflates the likelihood."
+        )
+    curve = {
+        k: (trial.objective, trial.n_parameters, trial.bic)
+        for k, trial in choice.trials.items()
+        if k == fit.k or not trial.collapsed
+    }
+    return Clustering(
+        labels=membership.argmax(axis=0),
+        centers=fit.parameters.means,
+        membership=membership,
+        relevance=getattr(fit.parameters, "relevance", None),
+        bic=None if bayesian else bic_table(curve),
+        log_likelihood=objective,
+    )
+
+
+def _cut_tree(
+    values: np.ndarray, candidates: list[int] | None, linkage: str, distance: str, notes: Notes
+) -> Clustering:
+    if hierarchical.needs_all_distances(linkage, distance) and len(values) > _MOST_FOR_ALL_DISTANCES:
+        raise InputError(
+            f"{linkage.capitalize()} linkage of {distance} distances keeps them all in memory, so it takes "
+            f"up to {_MOST_FOR_ALL_DISTANCES:,} profiles, not {len(values):,}. Keep fewer, or use the "
+            "default linkage and distance."
+        )
+    if np.isnan(values).any():
+        notes.add("assumed", "For the tree, each missing value was set to the mean of its profile.")
+    points = hierarchical.coordinates(values, distance)
+    tree = hierarchical.build_tree(points, linkage, distance)
+    labels = hierarchical.cut(tree, hierarchical.best_k(tree, points, candidates))
+    return Clustering(labels, cluster_means(values, labels), linkage=tree)
+
+
+def _require_options(
+    method: str, standardize: bool, axis: str, linkage: str, distance: str, restarts: int | None
+) -> None:
+    require_choice("method", method, ["hierarchical", *_MIXTURES])
+    require_flag("standardize", standardize)
+    require_choice("axis", axis, ["genes", "experiments"])
+    require_choice("linkage", linkage, hierarchical.LINKAGES)
+    require_choice("distance", distance, hierarchical.DISTANCES)
+    if restarts is not None:
+        require_count("restarts", restarts)
+        if method == "hierarchical":
+            raise InputError("A tree has no random starts. Leave restarts= out, or choose a mixture.")
+    if method != "hierarchical" and (linkage, distance) != ("average", "correlation"):
+        raise InputError(f"linkage= and distance= belong to the hierarchical method, not to {method!r}.")
+    if linkage == "ward" and distance == "cityblock":
+        raise InputError("Ward's linkage sums squares, which cityblock distances do not have. Use euclidean.")

@@ -1,0 +1,97 @@
+"""`pydes.decompose`: explains profiles as sums of a few latent processes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from pydes import progress
+from pydes.api.gene_groups import bic_table
+from pydes.api.processes import Processes
+from pydes.api.profile_inputs import as_candidates, as_profiles, require_flag, usable_profiles
+from pydes.notes import Notes
+from pydes.profiles.latent import MAX_ROUNDS, Decomposition, LatentModel, choose_processes, most_processes
+from pydes.profiles.preparation import standardized
+from pydes.seeds import Rng, as_seed
+
+
+def decompose(
+    profiles: Any,
+    k: int | Iterable[int] | None = None,
+    *,
+    sparse: bool = True,
+    standardize: bool = False,
+    layer: str | None = None,
+    rng: Rng = 0,
+) -> Processes:
+    """Find latent processes, and for each gene a baseline and the processes that it uses, if any.
+
+    Unlike a cluster, a process can share genes with others. Constant genes, and those that lack over half of
+    their values, are left out and named in the notes.
+
+    Parameters
+    ----------
+    profiles
+        A genes x experiments table or its path, with NaN for missing values; an AnnData or R container; or
+        :class:`Scores`, for their effects.
+    k
+        The number of processes, or candidates for BIC to choose among. None finds it from the data, between
+        0 and half the number of experiments.
+    sparse
+        False lets every gene use every process, which is the singular value decomposition of the
+        profiles less their means.
+    standardize
+        Give each profile mean 0 and variance 1 first. The model assumes the same noise in every gene.
+    layer
+        The matrix to use, in a container.
+    rng
+        The seed of the start.
+    """
+    require_flag("sparse", sparse)
+    require_flag("standardize", standardize)
+    seed = as_seed(rng)
+    table, notes = as_profiles(profiles, layer)
+    table, usable = usable_profiles(table, 3, notes)
+    values = table.to_numpy()[usable]
+    if standardize:
+        values = standardized(values)
+        notes.add("transformed", "Each profile was given mean 0 and variance 1.")
+
+    # One thread fixes the rounding, to which the start is sensitive.
+    with threadpool_limits(1), progress.step("Fitting processes") as advance:
+        model = LatentModel(values, bool(sparse))
+        candidates = as_candidates(k, model.largest_k, "which is all that these profiles have room for")
+        fit, tried = choose_processes(model, candidates, seed, advance)
+
+    names = pd.Index([f"P{number + 1}" for number in range(fit.k)], name="process", dtype=str)
+    genes, summary = table.index[usable], _summary(fit, model, names)
+    _note_doubts(fit, summary, candidates or range(most_processes(model) + 1), notes)
+    options = {"k": candidates[0] if candidates and len(candidates) == 1 else candidates}
+    return Processes(
+        activities=pd.DataFrame(fit.activities, names, table.columns),
+        loadings=pd.DataFrame(fit.loadings, genes, names).reindex(table.index, fill_value=0.0),
+        baseline=pd.Series(fit.baseline, genes, name="baseline").reindex(table.index),
+        summary=summary,
+        bic=bic_table({it.k: (it.log_likelihood, it.n_parameters, it.bic) for it in tried}),
+        noise_sd=float(np.sqrt(fit.variance)),
+        values=table,
+        notes=notes.table(),
+        options=options | {"sparse": bool(sparse), "standardize": bool(standardize), "rng": seed},
+    )
+
+
+def _summary(fit: Decomposition, model: LatentModel, names: pd.Index) -> pd.DataFrame:
+    up, down = (fit.loadings > 0).sum(axis=0), (fit.loadings < 0).sum(axis=0)
+    share = (fit.loadings**2).mean(axis=0) / np.nanmean(model.values**2)
+    return pd.DataFrame({"n_genes": up + down, "n_up": up, "n_down": down, "variance_share": share}, names)
+
+
+def _note_doubts(fit: Decomposition, summary: pd.DataFrame, allowed: list[int] | range, notes: Notes) -> None:
+    if not fit.converged:
+        notes.add("warning", f"The fit was still improving after {MAX_ROUNDS} rounds. Try fewer processes.")
+    if len(allowed) > 1 and fit.k == allowed[-1]:
+        notes.add("assumed", f"No k above {fit.k} was allowed; the data may hold more processes.")
+    unused = summary.index[summary["n_genes"] == 0]
+    notes.add_if_any("warning", "No gene uses some processes, so their activities mean nothing.", unused)

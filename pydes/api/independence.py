@@ -1,0 +1,55 @@
+"""Refuses to test modules on the data in which they were found."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pydes.api.load import load
+from pydes.api.scores import Scores
+from pydes.errors import InputError, listing
+from pydes.io.files import is_path
+from pydes.io.folder import is_result_folder
+from pydes.io.identifiers import positions
+from pydes.profiles.provenance import share_noise
+
+
+class FoundGenes(list[str]):
+    """A list of genes that remembers the genes x experiments table in which it was found."""
+
+    def __init__(self, genes: Iterable[str], source: pd.DataFrame | None = None) -> None:
+        super().__init__(genes)
+        self.source = source
+
+
+def require_independent(gene_sets: Any, scores: Scores) -> None:
+    """Refuse modules or processes whose profiles came from the samples behind `scores`.
+
+    Their origin is known for a result, for the lists in its ``gene_sets()``, and for the GMT in its folder.
+    """
+    for source in _sources(gene_sets):
+        rows = positions(scores.z.index, source.index)
+        profiles = source.to_numpy()[rows >= 0]
+        z, effects = (table.to_numpy()[rows[rows >= 0]].T for table in (scores.z, scores.effects))
+        reused = [
+            study for at, study in enumerate(scores.z.columns) if share_noise(profiles, z[at], effects[at])
+        ]
+        if reused:
+            raise InputError(
+                "These gene sets were found in the same data that they would be tested on "
+                f"({listing(reused)}), so their p-values would mean nothing. Find them in other samples. "
+                "To describe how these studies disagree, use result.patterns()."
+            )
+
+
+def _sources(gene_sets: Any) -> list[pd.DataFrame]:
+    if is_path(gene_sets):
+        path = Path(gene_sets).expanduser()
+        if path.name in ("modules.gmt", "processes.gmt") and is_result_folder(path.parent):
+            gene_sets = load(path.parent)
+    if callable(getattr(gene_sets, "gene_sets", None)):
+        gene_sets = gene_sets.gene_sets()
+    members = gene_sets.values() if isinstance(gene_sets, Mapping) else ()
+    sources = [genes.source for genes in members if isinstance(genes, FoundGenes)]
+    return list({id(source): source for source in sources if source is not None}.values())

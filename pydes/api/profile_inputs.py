@@ -1,0 +1,96 @@
+"""What `cluster` and `decompose` take: a table of profiles, and a number of groups to look for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pydes.api.inputs import as_expressions, as_table, is_r
+from pydes.api.scores import Scores
+from pydes.errors import InputError, require_count
+from pydes.io.files import is_path, suffix
+from pydes.limits import require_within
+from pydes.notes import Notes
+from pydes.profiles.preparation import constant, mostly_missing
+from pydes.scoring.blocks import Block, sliceable
+
+
+def as_profiles(source: Any, layer: str | None) -> tuple[pd.DataFrame, Notes]:
+    """Genes x experiments, with NaN for missing values, and the notes so far."""
+    if isinstance(source, Scores):
+        if source.effects.isna().all().any():
+            raise InputError(
+                "Some of these studies have no effects to use as profiles. Pass scores.z instead."
+            )
+        source, notes = source.effects, Notes(source.notes)
+    else:
+        notes = (
+            Notes.from_rows(source.attrs.get("notes", [])) if isinstance(source, pd.DataFrame) else Notes()
+        )
+    if layer is not None or _is_container(source):
+        source = _from_container(source, layer, notes)
+    table = as_table(source, notes).rename_axis(index="gene", columns="experiment")
+    infinite = np.isinf(table)
+    notes.add_if_any("transformed", "Infinite values count as missing.", table.index[infinite.any(axis=1)])
+    return table.mask(infinite), notes
+
+
+def usable_profiles(table: pd.DataFrame, fewest_values: int, notes: Notes) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table without its empty columns, and which of its rows have enough values that differ."""
+    rows, columns = (f"{name}s" for name in (table.index.name, table.columns.name))
+    filled = table.dropna(axis="columns", how="all")
+    if filled.shape[1] < fewest_values:
+        raise InputError(
+            f"Profiles need values in at least {fewest_values} {columns}, but there are {filled.shape[1]}."
+            + (" With 2, use standardize=False and a mixture." if filled.shape[1] == 2 else "")
+        )
+    scarce = mostly_missing(filled.to_numpy())
+    flat = constant(filled.to_numpy()) & ~scarce
+    usable = ~scarce & ~flat
+    if usable.sum() < 2:
+        raise InputError(
+            f"At least 2 {rows} must have a profile, but of {len(table):,}, {flat.sum():,} are constant and "
+            f"{scarce.sum():,} lack over half of their values."
+        )
+    kept = table.notna()[usable].any()
+    notes.add_if_any(
+        "dropped", f"{columns.capitalize()} with no usable values were left out.", kept.index[~kept]
+    )
+    message = f"{rows.capitalize()} that lack over half of their values stay unassigned."
+    notes.add_if_any("dropped", message, table.index[scarce])
+    notes.add_if_any("dropped", f"Constant {rows} stay unassigned.", table.index[flat])
+    return table.loc[:, kept], usable
+
+
+def as_candidates(k: Any, most: int, why: str) -> list[int] | None:
+    """The values of k to try, in order, or None to find one."""
+    if k is None:
+        return None
+    given = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    for count in given or [k]:
+        require_count("k", count)
+        if count > most:
+            raise InputError(f"k can be at most {most:,} here, {why}, not {count:,}.")
+    return sorted({int(count) for count in given})
+
+
+def require_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+
+
+def _is_container(source: Any) -> bool:
+    on_disk = is_path(source) and suffix(Path(source)) in (".h5ad", ".zarr")
+    return on_disk or hasattr(source, "obs_names") or is_r(source)
+
+
+def _from_container(source: Any, layer: str | None, notes: Notes) -> pd.DataFrame:
+    (expression,) = as_expressions([source], layer=layer, notes=notes).values()
+    require_within("samples", len(expression.samples), expression.source)
+    require_within("values", len(expression.samples) * len(expression.genes), expression.source)
+    values = Block(slice(None), slice(None)).read(sliceable(expression.values))
+    values = values.toarray() if sparse.issparse(values) else values
+    return pd.DataFrame(values.T, expression.genes.rename("gene"), expression.samples.index)

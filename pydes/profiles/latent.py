@@ -1,0 +1,160 @@
+"""Latent processes: a gene is a baseline, its own subset of K activities, and noise of one variance."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import xlogy
+from sklearn.decomposition import FastICA
+from sklearn.exceptions import ConvergenceWarning
+
+from pydes.profiles.preparation import centered, unit_length
+from pydes.profiles.subsets import choose_subsets
+
+MAX_ROUNDS = 300
+_TOLERANCE = 1e-3  # in BIC, for each gene
+_VARIANCE_FLOOR = 1e-10  # as a share of the data's variance
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """Activities are processes x experiments, with mean 0 and variance 1; loadings are genes x processes."""
+
+    activities: np.ndarray
+    loadings: np.ndarray
+    baseline: np.ndarray
+    variance: float
+    log_likelihood: float
+    n_parameters: int
+    bic: float
+    converged: bool = False
+
+    @property
+    def k(self) -> int:
+        return len(self.activities)
+
+
+class LatentModel:
+    """The model bound to genes x experiments values, in which NaN is missing."""
+
+    def __init__(self, values: np.ndarray, sparse: bool) -> None:
+        self.sparse, self.means, self.values = sparse, np.nanmean(values, axis=1), centered(values)
+        self.n_genes, self.n_experiments = values.shape
+        self.gaps, self.known = np.isnan(values), np.nan_to_num(self.values)
+        self.n_values = int(np.count_nonzero(~self.gaps))
+        _, self.singular_values, self.directions = np.linalg.svd(self.known, full_matrices=False)
+        self.min_variance = _VARIANCE_FLOOR * float((self.singular_values**2).sum()) / self.n_values
+        rank = int(np.count_nonzero(self.singular_values > 1e-7 * self.singular_values[0]))
+        self.largest_k = min(rank, self.n_experiments - 1 - sparse)  # choosing subsets needs a residual
+
+    def fit(self, k: int, seed: int, on_round: Callable[[], None] = lambda: None) -> Decomposition:
+        """Fit the loadings and the activities in turn, from an independent-component start."""
+        activities = self._start(k, seed)
+        everything = np.ones((self.n_genes, k), dtype=bool)
+        fit = self._with_loadings(activities, everything, np.full(k, -np.inf))
+        tolerance = _TOLERANCE * self.n_genes * (1 if self.sparse else 1e-3)
+        for number in range(MAX_ROUNDS):
+            before = fit
+            if number:
+                activities = self._best_activities(fit)
+            fit = self._with_loadings(activities, fit.loadings != 0, self._prices(fit))
+            on_round()
+            if number and abs(before.bic - fit.bic) < tolerance:
+                fit = replace(fit, converged=True)
+                break
+        fit = replace(fit, baseline=fit.baseline + self.means)
+        return _in_order(fit if self.sparse else _principal_axes(fit))
+
+    def _start(self, k: int, seed: int) -> np.ndarray:
+        """Few genes use each process, so its loadings are far from normal: that is what ICA looks for."""
+        directions = self.directions[:k]
+        if self.sparse and 1 < k < self.n_genes:
+            scales = self.singular_values[:k, None]
+            whitened = np.sqrt(self.n_genes) * self.known @ (directions / scales).T
+            ica = FastICA(whiten=False, tol=1e-3, random_state=seed % 2**32)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)  # it is only a start
+                directions = ica.fit(whitened).components_ @ (scales * directions)
+        return self._normalised(directions)
+
+    def _prices(self, fit: Decomposition) -> np.ndarray:
+        """What BIC charges for a loading on each process, as squared error. Rare processes cost more."""
+        if not self.sparse:
+            return np.full(fit.k, -np.inf)
+        users = np.minimum(np.count_nonzero(fit.loadings, axis=0), self.n_genes / 2) + 0.5
+        return fit.variance * (np.log(self.n_experiments) + 2 * np.log((self.n_genes + 1 - users) / users))
+
+    def _with_loadings(self, activities: np.ndarray, used: np.ndarray, prices: np.ndarray) -> Decomposition:
+        baseline, loadings, errors = choose_subsets(self.values, activities, used, prices)
+        users, k = np.count_nonzero(loadings, axis=0), len(activities)
+        in_activities = k * (self.n_experiments - (2 if self.sparse else k + 1))
+        n_parameters = int(self.n_genes + users.sum() + in_activities + 1)
+        # Dividing by the values alone would shrink the noise with every loading, and so admit ever more.
+        variance = max(errors.sum() / max(self.n_values - n_parameters + 1, 1), self.min_variance)
+        deviance = self.n_values * np.log(2 * np.pi * variance) + errors.sum() / variance
+        penalty = users.sum() * np.log(self.n_experiments) + in_activities * np.log(self.n_genes)
+        if self.sparse:
+            rates = np.minimum(users / self.n_genes, 0.5)
+            penalty -= 2 * (xlogy(users, rates) + xlogy(self.n_genes - users, 1 - rates)).sum()
+        return Decomposition(
+            activities, loadings, baseline, variance, -deviance / 2, n_parameters, deviance + penalty
+        )
+
+    def _best_activities(self, fit: Decomposition) -> np.ndarray:
+        """Least squares in each experiment, over the genes that it measured."""
+        loadings = np.ascontiguousarray(fit.loadings)
+        gram = loadings.T @ loadings
+        grams = np.array([gram - loadings[gaps].T @ loadings[gaps] for gaps in self.gaps.T])
+        targets = np.where(self.gaps, 0, self.known - fit.baseline[:, None]).T @ loadings
+        # A faint pull towards the present activities holds those that no gene determines.
+        pull = 1e-9 * fit.variance + 1e-12 * np.diag(gram)
+        targets += pull * fit.activities.T
+        return self._normalised(np.linalg.solve(grams + np.diag(pull), targets[..., None])[..., 0].T)
+
+    def _normalised(self, activities: np.ndarray) -> np.ndarray:
+        return np.sqrt(self.n_experiments) * unit_length(centered(activities))
+
+
+def _principal_axes(fit: Decomposition) -> Decomposition:
+    """Of the many ways to write one dense fit, the singular value decomposition."""
+    left, triangle = np.linalg.qr(fit.loadings)
+    rotation, strengths, directions = np.linalg.svd(triangle @ fit.activities, full_matrices=False)
+    scale = np.sqrt(fit.activities.shape[1])
+    return replace(fit, activities=directions * scale, loadings=left @ rotation * strengths / scale)
+
+
+def _in_order(fit: Decomposition) -> Decomposition:
+    """The strongest process first, each signed so that its genes' large loadings are mostly positive."""
+    order = np.argsort(-(fit.loadings**2).sum(axis=0), kind="stable")
+    signs = np.where((fit.loadings**3).sum(axis=0) < 0, -1, 1)
+    loadings = (fit.loadings * signs)[:, order] + 0.0  # no negative zeros
+    return replace(fit, activities=(fit.activities * signs[:, None])[order], loadings=loadings)
+
+
+def choose_processes(
+    model: LatentModel, candidates: list[int] | None, seed: int, on_round: Callable[[], None]
+) -> tuple[Decomposition, list[Decomposition]]:
+    """The fit with the lowest BIC, and all that were tried, by K."""
+    fits = {k: model.fit(k, seed, on_round) for k in candidates or [0, _first_guess(model)]}
+    best = min(fits, key=lambda k: fits[k].bic)
+    stride = 0 if candidates else max(1, best // 2)
+    while stride:
+        for k in (best + stride, best - stride):
+            if 0 <= k <= most_processes(model) and k not in fits:
+                fits[k] = model.fit(k, seed, on_round)
+        best, before = min(fits, key=lambda k: fits[k].bic), best
+        stride //= 2 if best == before else 1
+    return fits[best], [fits[k] for k in sorted(fits)]
+
+
+def most_processes(model: LatentModel) -> int:
+    """Beyond half the experiments, too little is left to tell the noise by."""
+    return min(model.n_experiments // 2, model.n_genes // 2, model.largest_k)
+
+
+def _first_guess(model: LatentModel) -> int:
+    """The singular values that stand clear of the median, by the rule of Gavish and Donoho (2014)."""
+    shape = min(model.values.shape) / max(model.values.shape)
+    threshold = np.polyval([0.56, -0.95, 1.82, 1.43], shape) * np.median(model.singular_values)
+    return min(int(np.count_nonzero(model.singular_values > threshold)), most_processes(model))

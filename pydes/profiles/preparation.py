@@ -1,0 +1,42 @@
+"""Which profiles can be used, and the forms in which the methods take them. NaN is a missing value."""
+
+import numpy as np
+
+_ROUNDING = 1e-12
+
+
+def mostly_missing(values: np.ndarray) -> np.ndarray:
+    observed = np.count_nonzero(~np.isnan(values), axis=1)
+    return observed < max(2, values.shape[1] / 2)
+
+
+def constant(values: np.ndarray) -> np.ndarray:
+    """The rows whose values differ by no more than rounding error."""
+    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
+    return highest - lowest <= _ROUNDING * np.abs(highest)
+
+
+def centered(values: np.ndarray) -> np.ndarray:
+    return values - np.nanmean(values, axis=1, keepdims=True)
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    """Give each row's observed values mean 0 and variance 1."""
+    return centered(values) / np.nanstd(values, axis=1, keepdims=True)
+
+
+def filled(values: np.ndarray) -> np.ndarray:
+    """Set each gap to the mean of its row."""
+    return np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
+
+
+def unit_length(values: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1, with 0 in its gaps. Two centered rows then multiply to their correlation."""
+    values = np.nan_to_num(values)
+    lengths = np.linalg.norm(values, axis=1, keepdims=True)
+    return values / np.where(lengths > 0, lengths, 1)
+
+
+def one_hot(labels: np.ndarray, k: int) -> np.ndarray:
+    """Clusters x genes: the membership of a hard assignment."""
+    return (labels == np.arange(k)[:, None]).astype(float)

@@ -1,0 +1,56 @@
+"""Whether a table of profiles was computed from the same samples as a study's scores.
+
+Other data can share a study's true effects, however closely, but never its noise. So both tests ask whether
+the profiles know the noise. Rows are the genes that the profiles and the study share.
+"""
+
+import numpy as np
+from scipy.special import ndtr
+
+_FEWEST_GENES = 5
+_EXPECTED_FLIPS = 25  # sign changes that noise must be due to cause before their absence counts
+_NOISE_LEFT = 0.1  # independent data leave a median of about 0.67 standard errors
+_GENES_A_TERM = 4
+_MOST_GENES = 8000
+
+
+def share_noise(profiles: np.ndarray, z: np.ndarray, effects: np.ndarray) -> bool:
+    """Whether the columns of `profiles` give away one study's z-scores or effects."""
+    measured = np.flatnonzero(np.abs(z) > 0)
+    measured = measured[:: len(measured) // _MOST_GENES + 1]
+    profiles, z, effects = profiles[measured], z[measured], effects[measured]
+    return (
+        _same_signs(profiles, z)
+        or _predicts(profiles, z, np.ones(len(z)))
+        or _predicts(profiles, effects, np.abs(effects / z))
+    )
+
+
+def _same_signs(profiles: np.ndarray, z: np.ndarray) -> bool:
+    """Some column has the sign of z, or always the opposite one, even where that is a toss-up."""
+    products = profiles * z[:, None]
+    agree, differ = products > 0, products < 0
+    expected_flips = ndtr(-np.abs(z)) @ (agree | differ)
+    return bool(((expected_flips >= _EXPECTED_FLIPS) & ~(agree.any(axis=0) & differ.any(axis=0))).any())
+
+
+def _predicts(profiles: np.ndarray, target: np.ndarray, errors: np.ndarray) -> bool:
+    """The target is one column, or a weighted sum of them, to well within its standard `errors`."""
+    usable = errors > 0
+    profiles, target, errors = profiles[usable], target[usable], errors[usable]
+    gaps = np.isnan(profiles)
+    equal = np.isclose(profiles, target[:, None], rtol=1e-6, atol=0)
+    if ((equal | gaps).all(axis=0) & (equal.sum(axis=0) >= _FEWEST_GENES)).any():
+        return True
+
+    # The most complete genes teach the weights, and others test them, so that overfitting cannot deceive.
+    needed = _GENES_A_TERM * (profiles.shape[1] + _FEWEST_GENES)
+    if len(target) < needed:
+        return False
+    rows = np.argsort(gaps.sum(axis=1), kind="stable")[: max(needed, np.count_nonzero(~gaps.any(axis=1)))]
+    teach, test = rows[::2], rows[1::2]
+    design = np.column_stack([np.ones(len(target)), np.nan_to_num(profiles)])
+    weights = np.linalg.lstsq(design[teach], target[teach], rcond=None)[0]
+    misses = np.abs(target[test] - design[test] @ weights)
+    spread = np.median(np.abs(target[test] - np.median(target[test])))
+    return bool(np.median(misses / errors[test]) < _NOISE_LEFT and np.median(misses) < _NOISE_LEFT * spread)

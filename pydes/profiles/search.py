@@ -1,0 +1,145 @@
+"""Restarts, and the choice of k, for any mixture.
+
+EM from exactly k clusters often sticks with one cluster split and two others joined. So each restart begins
+with too many, and removes the one that is missed least, again and again. That also visits every k.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, NamedTuple
+
+import numpy as np
+from sklearn.cluster import kmeans_plusplus
+from threadpoolctl import threadpool_limits
+
+from pydes import progress
+from pydes.parallel import run_tasks
+from pydes.profiles.em import EMPTY, Fit, Mixture, Parameters, run_em
+from pydes.profiles.preparation import one_hot
+
+MOST_CLUSTERS = 200
+RESTARTS = 3
+_ROUGH, _FINE = 1e-3, 1e-5  # EM's tolerance while searching, and for the chosen fit
+_PATIENCE = 8  # how far below its best k a descent goes on
+_LLOYD_STEPS = 10
+
+
+class Trial(NamedTuple):
+    """How good a fit is. Trials sort best first."""
+
+    collapsed: bool
+    bic: float
+    objective: float
+    n_parameters: int
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Parameters]):
+    fit: Fit[Parameters]
+    trials: dict[int, Trial]
+
+
+def choose_mixture(
+    model: Mixture[Parameters],
+    candidates: Collection[int],
+    restarts: int,
+    seed: int,
+    n_jobs: int | None = None,
+) -> Choice[Parameters]:
+    """The best fit among the `candidates` for k, with the best trial at each k that was seen.
+
+    Every k in a list is tried. A range from 1 is searched around its best value.
+    """
+    first, *others = np.random.default_rng(seed).spawn(restarts + 1)
+    with progress.step("Fitting clusters") as advance, progress.silenced(), threadpool_limits(1):
+        search = _Search(model, candidates)
+        largest = max(candidates) if search.exhaustive else search.bracket(first, advance)
+        k = min(largest + largest // 2 + 2, model.n_genes)
+        # The restarts take each step together, so that progress and Ctrl-C never wait for a whole one.
+        fits = list(run_tasks(partial(_fresh_fit, k=k), model, others, label="", n_jobs=n_jobs))
+        while search.goes_on_after(fits):
+            advance()
+            fits = list(run_tasks(_one_fewer, model, fits, label="", n_jobs=n_jobs))
+        fit = run_em(model, search.best.parameters, _FINE, advance)
+    return Choice(fit, dict(sorted((search.trials | {fit.k: _trial(model, fit)}).items())))
+
+
+def default_candidates(n_genes: int) -> range:
+    return range(1, max(1, min(MOST_CLUSTERS, n_genes // 2)) + 1)
+
+
+class _Search(Generic[Parameters]):
+    """Keeps the best fit, and the best trial at each k."""
+
+    best: Fit[Parameters]
+
+    def __init__(self, model: Mixture[Parameters], candidates: Collection[int]) -> None:
+        self.model, self.candidates = model, candidates
+        self.exhaustive = not isinstance(candidates, range)
+        self.trials: dict[int, Trial] = {}
+
+    def bracket(self, rng: np.random.Generator, on_pass: Callable[[], None]) -> int:
+        """Double k, at least up to 16, until that stops helping. Returns the best k so far."""
+        k = 1
+        while k in self.candidates and (k <= 16 or k <= 2 * self.best.k):
+            self._record(_fresh_fit(self.model, rng, k, on_pass))
+            k *= 2
+        return self.best.k
+
+    def goes_on_after(self, fits: list[Fit[Parameters]]) -> bool:
+        """Record the restarts' fits at one k, and say whether a smaller k is worth trying."""
+        for fit in fits:
+            self._record(fit)
+        k = fits[0].k
+        return k > min(self.candidates) and (self.exhaustive or k > self.best.k - _PATIENCE)
+
+    def _record(self, fit: Fit[Parameters]) -> None:
+        if fit.k in self.candidates:
+            trial = _trial(self.model, fit)
+            if all(trial < other for other in self.trials.values()):
+                self.best = fit
+            self.trials[fit.k] = min(trial, self.trials.get(fit.k, trial))
+
+
+def _fresh_fit(
+    model: Mixture[Parameters], rng: np.random.Generator, k: int, on_pass: Callable[[], None] = lambda: None
+) -> Fit[Parameters]:
+    start = model.start(_k_means(np.nan_to_num(model.deviations), k, rng))
+    return run_em(model, start, _ROUGH, on_pass)
+
+
+def _one_fewer(model: Mixture[Parameters], fit: Fit[Parameters]) -> Fit[Parameters]:
+    weakest = np.lexsort([_removal_losses(fit), ~_collapsed(model, fit)])[0]
+    return run_em(model, model.maximise(np.delete(fit.expectation.statistics, weakest, axis=0)), _ROUGH)
+
+
+def _trial(model: Mixture[Parameters], fit: Fit[Parameters]) -> Trial:
+    objective, n_parameters = fit.expectation.objective, model.n_parameters(fit.k)
+    bic = n_parameters * np.log(model.n_genes) - 2 * objective
+    return Trial(bool(_collapsed(model, fit).any()), float(bic), objective, n_parameters)
+
+
+def _collapsed(model: Mixture[Parameters], fit: Fit[Parameters]) -> np.ndarray:
+    """The clusters that are empty, or that owe their likelihood to a variance of zero on a gene or two."""
+    sizes = fit.expectation.membership.sum(axis=1)
+    return (sizes < 0.5) | ((sizes < 2.5) & (fit.parameters.variances <= model.min_variance))
+
+
+def _removal_losses(fit: Fit[Parameters]) -> np.ndarray:
+    """The log-likelihood lost with each cluster, if the others only share out its weight."""
+    membership = fit.expectation.membership
+    # 1 − membership would round to zero just where a cluster is needed most.
+    leads = membership > 0.5
+    others = np.where(leads, np.where(leads, 0, membership).sum(axis=0), 1 - membership)
+    regained = membership.shape[1] * np.log(1 - fit.parameters.weights + EMPTY)
+    return regained - np.log(others).sum(axis=1)
+
+
+def _k_means(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """A first membership. scikit-learn's KMeans is not used, as its sums depend on the number of threads."""
+    centers, _ = kmeans_plusplus(points, k, random_state=int(rng.integers(2**32)))
+    for _ in range(_LLOYD_STEPS):
+        membership = one_hot((points @ centers.T - (centers**2).sum(axis=1) / 2).argmax(axis=1), k)
+        centers = membership @ points / (membership.sum(axis=1, keepdims=True) + EMPTY)
+    return membership
