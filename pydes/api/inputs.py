@@ -20,7 +20,7 @@ from pydes.io.identifiers import as_text, harmonise, tidy
 from pydes.io.matrices import expression_from_table, numeric_table
 from pydes.io.matrix_files import read_matrix, read_sheet
 from pydes.io.set_files import read_gene_sets, sets_from_table
-from pydes.io.sheets import Sheet, match_sheet
+from pydes.io.sheets import Sheet, match_sheet, overlaid
 from pydes.io.tables import from_frame, read_table, with_header_as_row
 from pydes.limits import require_within
 from pydes.notes import Notes
@@ -127,7 +127,7 @@ def _as_expression(
     if own_sheet is None:
         return expression
     own, _ = match_sheet(own_sheet, expression.samples.index, source, Notes(), study)
-    return replace(expression, samples=own.assign(**dict(expression.samples.items())))
+    return replace(expression, samples=overlaid(own, expression.samples))
 
 
 def _as_container(item: Any) -> Container | None:

@@ -11,12 +11,13 @@ from pydes.errors import InputError, listing, require_choice
 from pydes.io.columns import chosen
 from pydes.io.files import existing, is_path
 from pydes.io.id_map import coverage, translate
-from pydes.io.identifiers import UNUSABLE, as_text, best_rows, harmonise, identifier_type, tidy
+from pydes.io.identifiers import as_text, best_rows, harmonise, identifier_type, tidy
 from pydes.io.matrices import median_by_gene
 from pydes.io.result_checks import require_complete, require_distinct, require_replicates
 from pydes.io.result_columns import ROLES, SCALES, ResultTable, studies_in
 from pydes.io.result_files import files_in, tables_in
 from pydes.io.result_values import describe_z, scored_rows
+from pydes.io.shared_groups import reference_is_test_of
 from pydes.limits import require_within
 from pydes.notes import Notes
 
@@ -75,6 +76,7 @@ def read_results(
     require_distinct(z)
     options = {"input": "results", "columns": _plain(columns), "flip": flipped, "id_map": id_map is not None}
     design = _design(results, gene_columns, z, flipped)
+    design["reference_is_test_of"] = reference_is_test_of(means, effects)
     return Scores(z, effects, design, notes.table(), options, expression=_mean_expression(means))
 
 
@@ -126,11 +128,13 @@ def _columns_by_source(columns: Any, names: list[str]) -> dict[str, Columns]:
 
 def _require_stated_columns(stated: Collection[Columns], results: dict[str, ResultTable]) -> None:
     """A name that no table has is a typing error."""
-    tables = [it for it in results.values() if it.table.columns[0] != "column 1"]
-    for name in {name for entry in stated if isinstance(entry, Mapping) for name in entry.values()}:
-        if len(tables) == len(results) and all(chosen(it.table, name, it.source) is None for it in tables):
+    if any(result.table.columns[0] == "column 1" for result in results.values()):
+        return
+    for name in [name for entry in stated if isinstance(entry, Mapping) for name in entry.values()]:
+        if all(chosen(result.table, name, result.source) is None for result in results.values()):
+            first = next(iter(results.values()))
             raise InputError(
-                f"No table has a column {str(name)!r}. {tables[0].source} has {listing(tables[0].table.columns, 12)}."
+                f"No table has a column {str(name)!r}. {first.source} has {listing(first.table.columns, 12)}."
             )
 
 
@@ -167,18 +171,13 @@ def _most_known(offered: dict[int, pd.Index], known: pd.Index) -> int:
 
 
 def _checked_rows(result: ResultTable, gene_column: int, notes: Notes, study: str) -> pd.DataFrame:
-    rows = scored_rows(result, as_text(result.table.iloc[:, gene_column]), notes, study)
+    rows = scored_rows(result, as_text(result.table.iloc[:, gene_column]), notes, study).dropna(subset="z")
     require_complete(rows, result)
     require_replicates(rows, result, notes, study)
     return rows
 
 
 def _one_row_a_gene(rows: pd.DataFrame, notes: Notes, study: str) -> pd.DataFrame:
-    rows = rows[rows["z"].notna() & (rows.index != UNUSABLE)]
-    if rows.empty:
-        raise InputError(
-            f"No tested gene of {study} has a usable name. Choose the column with columns={{'gene': ...}}."
-        )
     if rows["mean"].isna().all():
         return median_by_gene(rows, notes, study).copy()
     return rows.iloc[best_rows(rows.index, rows["mean"].to_numpy(), notes, study=study)].copy()

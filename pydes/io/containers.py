@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from pydes.io.columns import require_column
 from pydes.io.expression import Expression
 from pydes.io.files import reading
 from pydes.io.identifiers import as_text
-from pydes.io.sheets import Sheet, best_sheet, match_sheet
+from pydes.io.sheets import Sheet, best_sheet, match_sheet, overlaid
 from pydes.limits import require_within
 from pydes.notes import Notes
 
@@ -79,14 +79,14 @@ def expression_from_container(
         raise InputError(
             f"{source} is empty or damaged: its matrix is {matrices[name].shape}. Write it again."
         )
-    genes = var.index
+    genes: Iterable[Any] = var.index
     if gene_id is not None and gene_id != var.index.name:
         genes = var.iloc[:, require_column(var, gene_id, f"The gene table of {source}")]
     samples = container.obs
     if sheets:
         names = as_text(samples.index)
         added, _ = match_sheet(best_sheet(sheets, names), names, source, notes, study)
-        samples = samples.assign(**{column: cells.array for column, cells in added.items()})
+        samples = overlaid(samples, added)
     others = {other: matrix for other, matrix in matrices.items() if other != name}
     return Expression(matrices[name], as_text(genes), samples, source, others)
 

@@ -14,9 +14,9 @@ class Expression:
     ----------
     values
         Samples (or cells) x genes. An array with NaN for missing values, or whatever an AnnData holds:
-        a sparse, backed or Dask matrix is left as it is, unread. It may be the caller's own: never write to it.
+        a sparse, backed or Dask matrix is left as it is, unread. It may be the caller's: never write to it.
     genes
-        Identifiers as text, one a column of `values`. They may repeat.
+        Identifiers as text, one a column of `values`. They may repeat, and are empty where unusable.
     samples
         The sample sheet, one row a row of `values`, indexed by sample name.
     source

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from pydes.errors import InputError
+from pydes.errors import InputError, listing
 from pydes.limits import require_within
 
 _COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
@@ -65,13 +65,17 @@ def read_sheets(path: Path) -> dict[str, list[str]]:
 
 
 def read_lines(path: Path) -> list[str]:
-    """The lines of a text file, or of a workbook's only sheet."""
+    """The lines of a text file, or of a workbook's only table."""
     sheets = read_sheets(path)
-    if len(sheets) > 1:
-        raise InputError(
-            f"{path} has {len(sheets)} sheets ({', '.join(sheets)}). Save the one you mean by itself."
-        )
-    return next(iter(sheets.values()))
+    tables = [name for name, lines in sheets.items() if len(sheets) == 1 or has_columns(lines)]
+    if len(tables) != 1:
+        raise InputError(f"{path} has the sheets {listing(sheets)}. Save the one that you mean by itself.")
+    return sheets[tables[0]]
+
+
+def has_columns(sheet: list[str]) -> bool:
+    """Whether a workbook's sheet may be a table, and not a title or a read-me."""
+    return sum(sum(map(bool, cells)) > 1 for cells in csv.reader(sheet[:200])) > 2
 
 
 def csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
@@ -129,8 +133,10 @@ def _workbook_lines(path: Path) -> dict[str, list[str]]:
     if zipfile.is_zipfile(path):
         _require_small_workbook(path)
     with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-    sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+    }
     filled = {name: csv_lines(map(_as_typed, row) for row in rows) for name, rows in sheets.items() if rows}
     if not filled:
         raise InputError(f"{path} is empty. Export or download it again.")

@@ -25,8 +25,8 @@ def parse_series_values(lines: list[str], source: str) -> pd.DataFrame:
         raise InputError(f"{source} is cut short: its table of values does not end. Download it again.")
     if sum(bool(line.strip()) for line in lines[begin + 1 : end]) < 2:
         raise InputError(
-            f"{source} describes the samples but holds no values, as is usual for RNA-seq. The counts are in the "
-            "series' supplementary files on GEO: pass those as the data, and this file as samples=."
+            f"{source} describes the samples but holds no values, as is usual for RNA-seq. The counts are "
+            "in the series' supplementary files on GEO: pass those as the data, and this file as samples=."
         )
     with reading(source):
         separator = _separator(lines)

@@ -36,7 +36,7 @@ def parse_gct(lines: list[str], source: str) -> tuple[pd.DataFrame, pd.DataFrame
         if table.shape != (n_genes, first + n_samples):
             raise InputError(
                 f"{source} declares {n_genes:,} genes and {n_samples:,} samples on its second line, but has "
-                f"{len(table):,} and {table.shape[1] - first:,}. Correct that line, or download the file again."
+                f"{len(table):,} and {table.shape[1] - first:,}. Correct that line, or download it again."
             )
         columns = {row.cells[0]: row.cells[first : first + n_samples] for row in fields}
         samples = pd.DataFrame({"sample": table.columns[first:], **columns}).replace("-666", "")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pydes.errors import InputError, listing
 from pydes.io.columns import is_row_numbers
-from pydes.io.identifiers import UNUSABLE, as_text, describe, identifier_type, positions, tidy
+from pydes.io.identifiers import UNUSABLE, describe, identifier_type, positions, tidy
 from pydes.notes import Notes
 
 
@@ -17,10 +17,10 @@ def id_pairs(table: pd.DataFrame, source: str) -> pd.DataFrame:
         table = table.iloc[:, 1:]
     if table.shape[1] != 2:
         raise InputError(
-            f"{source} has {table.shape[1]} columns ({listing(table.columns)}). An id_map has two: "
+            f"{source} has the columns {listing(table.columns)}. An id_map has two: "
             "the identifiers that the data have, and then those that they should get."
         )
-    old, new = (tidy(as_text(table.iloc[:, side]), Notes()) for side in (0, 1))
+    old, new = (tidy(table.iloc[:, side], Notes(), study=source) for side in (0, 1))
     pairs = pd.DataFrame({"old": old, "new": new}).drop_duplicates()
     return pairs[(pairs != UNUSABLE).all(axis="columns")]
 
@@ -36,8 +36,8 @@ def translate(genes: Mapping[str, pd.Index], pairs: pd.DataFrame, notes: Notes) 
     if not due:
         name, names = next(iter(genes.items()))
         raise InputError(
-            f"id_map has none of the genes of {name} ({describe(names)}). Its columns have {describe(new)} "
-            f"and {describe(old)}. Use a table for this platform and species."
+            f"id_map has none of the genes of {name}, which has {describe(names)}. Its columns have "
+            f"{describe(new)} and {describe(old)}. Use a table for this platform and species."
         )
     return {name: _mapped(it, old, new, notes, name) if name in due else it for name, it in genes.items()}
 

@@ -19,6 +19,8 @@ UNUSABLE = ""
 MIN_OVERLAP = 0.2
 """Sources that share less than this part of the smaller one name their genes in different ways."""
 
+_NO_NAME = (UNUSABLE, "-", "---", "#N/A")
+_INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufeff")
 _DECORATED = re.compile(
     r"(ENS[A-Z]*[GTP]\d{11})(?:\.\d+(?:_\d+)?)?(?:_PAR_Y)?|([NX][MR]_\d+)\.\d+|(\d+)\.0+", re.IGNORECASE
 )
@@ -44,7 +46,7 @@ def as_text(values: Iterable[Any]) -> pd.Index:
     """Names as trimmed text. The number 7157.0 becomes "7157", and a missing value becomes empty."""
     values = values.tolist() if isinstance(values, pd.Index | pd.Series) else values
     return pd.Index(
-        [normalize("NFC", value.strip()) if isinstance(value, str) else _spelled(value) for value in values],
+        [_trimmed(value) if isinstance(value, str) else _spelled(value) for value in values],
         dtype=str,
     )
 
@@ -110,19 +112,18 @@ def tidy(genes: Iterable[Any], notes: Notes, *, study: str = "") -> pd.Index:
     written = as_text(genes)
     bare = undecorated(written)
     # One "NA" is a gene's name. Many are a column's gaps.
-    unnamed = bare.isin([UNUSABLE, "-", "---", "#N/A"]) | (
-        bare.isin(["NA", "NaN", "nan"]) & bare.duplicated(keep=False)
-    )
-    dates, totals = (
-        np.array([form.fullmatch(gene) is not None for gene in bare], bool) for form in (_DATE, _TOTAL)
-    )
+    unnamed = bare.isin(_NO_NAME) | (bare.isin(["NA", "NaN", "nan"]) & bare.duplicated(keep=False))
+    dates, totals = _matching(bare, _DATE), _matching(bare, _TOTAL)
+    if (unnamed | dates | totals).all():
+        raise InputError(
+            f"No row of {study or 'the data'} has a gene identifier: they read {listing(written, 3)}. "
+            "Fill that column, or choose another."
+        )
     notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
-    for message, items in {
-        "Rows with no gene identifier were left out.": [f"row {at + 1}" for at in np.flatnonzero(unnamed)],
-        "Names that a spreadsheet turned into dates were left out, as the gene is not certain.": bare[dates],
-        "Rows of totals were left out.": bare[totals],
-    }.items():
-        notes.add_if_any("dropped", message, items, study=study)
+    notes.add_if_any("dropped", "Rows with no gene identifier were left out.", bare[unnamed], study=study)
+    message = "Names that a spreadsheet turned into dates were left out, as the gene is not certain."
+    notes.add_if_any("dropped", message, bare[dates], study=study)
+    notes.add_if_any("dropped", "Rows of totals were left out.", bare[totals], study=study)
     return bare.where(~(unnamed | dates | totals), UNUSABLE)
 
 
@@ -146,8 +147,8 @@ def harmonise(genes: Mapping[str, pd.Index], notes: Notes) -> dict[str, pd.Index
 
 
 def describe(genes: pd.Index) -> str:
-    """For a message: ``Entrez: '7157', '1956', ...``."""
-    return f"{identifier_type(genes)}: {listing(genes[genes != UNUSABLE], 3)}"
+    """For a message: ``Entrez identifiers ('7157', '1956', ...)``."""
+    return f"{identifier_type(genes)} identifiers ({listing(genes[genes != UNUSABLE], 3)})"
 
 
 def _require_overlap(sets: dict[str, set[str]], genes: Mapping[str, pd.Index]) -> None:
@@ -155,14 +156,24 @@ def _require_overlap(sets: dict[str, set[str]], genes: Mapping[str, pd.Index]) -
     first, *others = sorted(sets, key=lambda source: -len(sets[source]))
     joined = set(sets[first])
     for source in others:
-        shared = len(sets[source] & joined)
-        if shared < MIN_OVERLAP * len(sets[source]):
+        shared, size = len(sets[source] & joined), len(sets[source])
+        if shared < MIN_OVERLAP * size:
             raise InputError(
-                f"Only {shared:,} of the {len(sets[source]):,} genes of {source} ({shared / len(sets[source]):.0%}) "
-                f"are in the other studies. It has {describe(genes[source])}; {first} has {describe(genes[first])}. "
-                "Choose a column of identifiers that they share, or translate them with id_map=."
+                f"Of the {size:,} genes of {source}, other studies have {shared:,} ({shared / size:.0%}). "
+                f"It has {describe(genes[source])}, but {first} has {describe(genes[first])}. "
+                "Choose a column of identifiers that they share (gene_id=, or columns= for result tables), "
+                "or translate them with id_map=."
             )
         joined |= sets[source]
+
+
+def _matching(genes: pd.Index, form: re.Pattern[str]) -> np.ndarray:
+    return np.array([form.fullmatch(gene) is not None for gene in genes.tolist()], dtype=bool)
+
+
+def _trimmed(text: str) -> str:
+    """With accents composed, as macOS does not, and without the invisible characters of pasted text."""
+    return (text if text.isascii() else normalize("NFC", text).translate(_INVISIBLE)).strip()
 
 
 def _spelled(value: Any) -> str:

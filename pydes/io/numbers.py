@@ -9,22 +9,22 @@ import pandas as pd
 
 from pydes.errors import InputError, listing
 
-MISSING = frozenset(
-    ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>", "-", "."]
-    + ["#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#NAME?", "#REF!"]
-)
+_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#NAME?", "#REF!"}
+_WORDS_FOR_MISSING = {"NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>"}
+MISSING = frozenset({"", "-", "."} | _WORDS_FOR_MISSING | _SPREADSHEET_ERRORS)
+_GROUP_MARKS = "'\u2019 \xa0\u202f"  # apostrophes and spaces
 
 
 def _number_form(decimal: str, group: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{group}'’ \xa0\u202f]\d{{3}})+|\d+"
-    digits = rf"(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+"
-    return re.compile(rf"[-+−]?(?:(?:{digits})(?:e[-+−]?\d+)?|inf(?:inity)?)", re.IGNORECASE)
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group}{_GROUP_MARKS}]\d{{3}})+(?:[{decimal}]\d*)?"
+    plain = rf"(?:\d+(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+−]?\d+)?"
+    return re.compile(rf"[-+−]?(?:{plain}|{grouped}|inf(?:inity)?)", re.IGNORECASE)
 
 
 _FORMS = {".": _number_form(".", ","), ",": _number_form(",", ".")}
 _PLAIN = {
-    ".": str.maketrans("−", "-", ",'’ \xa0\u202f"),
-    ",": str.maketrans("−,", "-.", ".'’ \xa0\u202f"),
+    ".": str.maketrans("−", "-", "," + _GROUP_MARKS),
+    ",": str.maketrans("−,", "-.", "." + _GROUP_MARKS),
 }
 
 
@@ -94,7 +94,7 @@ def _column_as_floats(column: pd.Series, rows: pd.Index, source: str) -> np.ndar
         )
         if wrong.any():
             raise InputError(
-                f"Column {str(column.name)!r} of {source} should hold numbers, but has {listing(cells[wrong], 3)} "
-                f"(at {listing(rows[wrong], 3)}). Correct or remove these cells, or write NA."
+                f"Column {str(column.name)!r} of {source} should hold numbers, but has "
+                f"{listing(cells[wrong], 3)} (at {listing(rows[wrong], 3)}). Correct these, or write NA."
             )
     return cells.to_numpy(dtype=float)

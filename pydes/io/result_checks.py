@@ -35,8 +35,8 @@ def require_replicates(rows: pd.DataFrame, result: ResultTable, notes: Notes, st
     width = rows["z"].abs().median() / _NULL_MEDIAN
     if width > _WIDEST_NULL:
         raise InputError(
-            f"The p-values of {result.source} are inflated: its z-scores spread {width:.1f} times as wide as noise, "
-            f"as when Seurat or scanpy take cells as replicates. Instead, {_PSEUDOBULK}."
+            f"The p-values of {result.source} are inflated: its z-scores spread {width:.1f} times as wide "
+            f"as noise, as when Seurat or scanpy take cells as replicates. Instead, {_PSEUDOBULK}."
         )
     message = f"If cells were the replicates, these p-values are too small. It is safer to {_PSEUDOBULK}."
     notes.add("warning", message, study=study)

@@ -105,7 +105,7 @@ def _stated_columns(table: pd.DataFrame, stated: Mapping[str, str], source: str)
 
 
 def _roles(table: pd.DataFrame, given: dict[str, int], genes: list[int], source: str) -> dict[str, int]:
-    """What the user stated, and the rest by name. A p-value beats a z-score unless the user says otherwise."""
+    """What the user stated, and the rest by name. A p-value beats a z-score that the user did not state."""
     known = {role: named(table, names, source) for role, names in _NAMES.items() if role not in given}
     taken = (None, *given.values(), *genes)
     roles = {
@@ -138,11 +138,11 @@ def _unrecognised(table: pd.DataFrame, roles: dict[str, int], source: str) -> In
         )
     if any(map(_is_adjusted, table.columns)):
         return InputError(
-            f"{source} has adjusted p-values, from which no z-score follows, and no raw ones that pydes knows. "
+            f"{source} has adjusted p-values, which give no z-score, and no raw ones that pydes knows. "
             f"{has} Export the raw p-values too, or name them, as in columns={{'pvalue': 'p'}}."
         )
     return InputError(
-        f"{source} has no p-value column that pydes knows, and the scale of other values is never guessed. {has} "
+        f"{source} has no p-values that pydes knows, and the scale of other values is never guessed. {has} "
         "For a ranked list or a table of scores, state columns='z' or columns='signed_log10p'. "
         "Otherwise name the columns, as in columns={'effect': 'logFC', 'pvalue': 'p'}. "
         "Expression values go to pydes.score instead."

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pydes.errors import InputError
 from pydes.io.files import read_sheets, reading, suffix
-from pydes.io.numbers import holds_numbers, is_number
+from pydes.io.numbers import is_number
 from pydes.io.tables import parse_table, with_header_as_row
 from pydes.notes import Notes
 
@@ -35,21 +35,19 @@ def tables_in(path: Path, notes: Notes) -> dict[str, pd.DataFrame]:
     """A workbook's tables by sheet, or a file's only table under the name ""."""
     sheets = read_sheets(path)
     if len(sheets) == 1:
-        return {"": _parse(*sheets.values(), str(path))}
-    tables = {name: _parse(lines, f"{path} ({name})") for name, lines in sheets.items() if _has_rows(lines)}
-    numeric = {
-        name: it for name, it in tables.items() if any(holds_numbers(column) for _, column in it.items())
-    }
-    if not numeric:
+        return {"": _parse(next(iter(sheets.values())), str(path))}
+    tables = {name: _parse(lines, f"{path} ({name})") for name, lines in sheets.items() if _has_values(lines)}
+    if not tables:
         raise InputError(f"No sheet of {path} holds a table of numbers.")
-    notes.add_if_any(
-        "dropped", "Sheets with no numbers were left out.", [it for it in sheets if it not in numeric]
-    )
-    return numeric
+    skipped = [name for name in sheets if name not in tables]
+    notes.add_if_any("dropped", "Sheets with no table of numbers were left out.", skipped)
+    return tables if len(tables) > 1 else {"": tables.popitem()[1]}
 
 
-def _has_rows(lines: list[str]) -> bool:
-    return sum(any(map(is_number, line.split(","))) for line in lines[:200]) > 1
+def _has_values(sheet: list[str]) -> bool:
+    """A legend has words, and a summary has counts; results have decimals."""
+    rows = (line.split(",") for line in sheet[:200])
+    return sum(any(is_number(cell) and "." in cell for cell in row) for row in rows) > 2
 
 
 def _parse(lines: list[str], source: str) -> pd.DataFrame:

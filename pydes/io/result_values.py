@@ -75,7 +75,7 @@ def _from_pvalues(
     if (wrong := (p < 0) | (p > 1 + 1e-9)).any():
         raise InputError(
             f"Column {result.name_of('pvalue')!r} of {result.source} should hold p-values, but has "
-            f"{listing(p[wrong], 3)} (at {listing(columns.index[wrong], 3)}). Name the column of raw p-values."
+            f"{listing(p[wrong], 3)} (at {listing(columns.index[wrong], 3)}). Name the raw p-values."
         )
     size, signed = tails.p_to_z(np.minimum(p, 1)), bool((statistic < 0).mean() > 0.01)
     if np.isinf(size).any():
@@ -153,8 +153,8 @@ def _without_contradictions(
     doubtful = opposed & clear
     if doubtful.sum() > _MOST_CONTRADICTIONS * clear.sum() or opposed.sum() > 0.4 * np.isfinite(size).sum():
         raise InputError(
-            f"In {result.source}, {result.name_of(role)} and {result.name_of('effect')} have opposite signs for "
-            f"{opposed.sum():,} genes ({listing(genes[opposed], 3)}), so the direction is not certain. "
+            f"In {result.source}, {result.name_of(role)} and {result.name_of('effect')} have opposite "
+            f"signs for {opposed.sum():,} genes ({listing(genes[opposed], 3)}), so the direction is unsure. "
             "One column may have been reversed or sorted alone: export the table again."
         )
     message = "Genes whose statistic and effect clearly disagree in sign are not measured."

@@ -8,15 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from pydes.errors import InputError, listing
-from pydes.io.columns import is_gene_name, named
+from pydes.io.columns import is_gene_name, key, named
 from pydes.io.files import read_lines, reading, suffix
 from pydes.io.identifiers import as_text
 from pydes.io.layout import find_separator, rows_of, states_separator
-from pydes.io.numbers import holds_numbers
 from pydes.io.tables import parse_table
 from pydes.limits import require_within
 
 _SET_COLUMNS = ("source", "gsname", "geneset", "set", "setname", "pathway", "pathwayname", "term", "module")
+_GENE_COLUMNS = ("target", "genesymbol", "symbol")
 _DESCRIBED_AS_IN_GMT = re.compile(r"[^\t]+\t(?:|na|NA|https?:[^\t]*)\t[^\t]")
 
 
@@ -31,32 +31,30 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
 
 def sets_from_table(table: pd.DataFrame, source: str) -> dict[str, list[str]]:
     """From one row a member: a column such as "source" names the set, and one such as "target" the gene."""
-    if table.shape[1] > 2 and table.columns[0] == "" and holds_numbers(table.iloc[:, 0]):
-        table = table.iloc[:, 1:]
-    genes = [position for position, name in enumerate(table.columns) if is_gene_name(name)]
-    symbols = named(table, ["target", "genesymbol", "symbol"], source)
-    gene_column, set_column = (
-        symbols if symbols is not None else next(iter(genes), None),
-        named(table, _SET_COLUMNS, source),
-    )
-    if table.shape[1] == 2 and (gene_column is None) != (set_column is None):
-        gene_column, set_column = (
-            (1 - set_column, set_column) if set_column is not None else (gene_column, 1 - (gene_column or 0))
-        )
-    if gene_column is None or set_column is None:
-        raise InputError(
-            f"{source} has the columns {listing(table.columns)}. A table of gene sets needs 'source' (the set) and "
-            "'target' (the gene), with one row a member. A GMT or GMX file needs that extension."
-        )
+    set_column, gene_column = _member_columns(table, source)
+    pairs = zip(as_text(table.iloc[:, set_column]), as_text(table.iloc[:, gene_column]), strict=True)
     members: dict[str, list[str]] = {}
-    for name, gene in zip(
-        as_text(table.iloc[:, set_column]), as_text(table.iloc[:, gene_column]), strict=True
-    ):
+    for name, gene in pairs:
         if gene and not name:
             raise InputError(f"In {source}, the gene {gene!r} has no set. Name the set on every row.")
         if name:
             members.setdefault(name, []).append(gene)
     return members
+
+
+def _member_columns(table: pd.DataFrame, source: str) -> tuple[int, int]:
+    """The set's column and the gene's. Of two columns, one known name settles both."""
+    sets = named(table, _SET_COLUMNS, source)
+    genes = named(table, [*_GENE_COLUMNS, *map(key, filter(is_gene_name, table.columns))], source)
+    unclaimed = [at for at, name in enumerate(table.columns) if name and at not in (sets, genes)]
+    spare = unclaimed[0] if len(unclaimed) == 1 else None
+    sets, genes = (spare if at is None else at for at in (sets, genes))
+    if sets is None or genes is None or sets == genes:
+        raise InputError(
+            f"{source} has the columns {listing(table.columns)}. A table of gene sets has one row a member, "
+            "under 'source' (the set) and 'target' (the gene). A GMT or GMX file needs that extension."
+        )
+    return sets, genes
 
 
 def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
@@ -65,7 +63,7 @@ def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
     require_within("gene sets", len(numbered), source)
     if states_separator(lines) or not any("\t" in line for _, line in numbered):
         raise InputError(
-            f"{source} has no tabs between its fields, as a GMT file must. Save it as tab-separated text."
+            f"{source} has no tabs between its fields, as GMT must. Save it as tab-separated text."
         )
     with reading(source):  # line by line, so that a stray quote in a description spoils no other set
         rows = [(number, _gmt_cells(line)) for number, line in numbered]

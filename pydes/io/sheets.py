@@ -32,12 +32,15 @@ class Sheet:
     def name_column(self, names: pd.Index) -> int:
         """The column that names most of `names`; among equals, one called "sample", or else the first."""
         loose = set(_loosened(names)) - {""}
-        merit = [
-            (len(loose.intersection(_loosened(as_text(column).unique()))), key(name).startswith("sample"))
-            for name, column in self.table.items()
-        ]
-        numbered = [is_row_numbers(column) and name == "" for name, column in self.table.items()]
-        return max(range(len(merit)), key=lambda it: (not numbered[it], merit[it]))
+
+        def merit(position: int) -> tuple[float, bool]:
+            column = self.table.iloc[:, position]
+            matches = len(loose.intersection(_loosened(as_text(column).unique())))
+            # The row numbers that R writes would match numbered samples by position.
+            doubtful = self.as_written and column.name == "" and is_row_numbers(column)
+            return matches / 2 if doubtful else matches, key(column.name).startswith("sample")
+
+        return max(range(self.table.shape[1]), key=merit)
 
     def rows(self, names: pd.Index) -> np.ndarray:
         """The sheet's first row for each of `names`, or -1. Respelled names match where only one fits."""
@@ -95,10 +98,17 @@ def match_sheet(
     return table.reindex(range(len(names))).set_axis(names), listed
 
 
+def overlaid(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """The data's own sample columns with a sheet's, which replace those of the same name in any case."""
+    replaced = own.columns.map(key).isin(added.columns.map(key))
+    return own.loc[:, ~replaced].assign(**{str(name): column.array for name, column in added.items()})
+
+
 def no_match(sheet: Sheet, names: pd.Index, source: str) -> InputError:
     return InputError(
-        f"No column of {sheet.source} names the samples of {source}, which are {listing(names, 3)}. Its first, "
-        f"{sheet.table.columns[0]!r}, has {listing(sheet.table.iloc[:, 0], 3)}. Add a column with the same names."
+        f"No column of {sheet.source} names the samples of {source}, which are {listing(names, 3)}. "
+        f"Its first, {sheet.table.columns[0]!r}, has {listing(sheet.table.iloc[:, 0], 3)}. "
+        "Add a column with the same names."
     )
 
 
@@ -148,7 +158,7 @@ def _without_copies(table: pd.DataFrame, source: str) -> pd.DataFrame:
 
 
 def _typed(column: pd.Series) -> pd.Series:
-    """Numbers where every cell is one, unless that would respell a label such as 007, or merge 1.1 and 1.10."""
+    """Numbers where every cell is one, unless that would respell 007, or merge 1.1 and 1.10."""
     text = pd.Series(as_text(column), column.index)
     text = text.mask(text.isin(_GAPS))
     numbers = parse_cells(text, "," if text.str.contains(",", na=False).any() else ".")

@@ -24,8 +24,9 @@ def read_table(path: Path, *, as_written: bool = False) -> pd.DataFrame:
 
 
 def parse_table(lines: list[str], source: str, *, as_written: bool = False) -> pd.DataFrame:
-    """The table in `lines`. Columns of numbers become numeric, but for the first; or all stay `as_written`."""
+    """The table in `lines`. Columns of numbers after the first become numeric, unless `as_written`."""
     with reading(source):
+        lines = ["" if line.startswith("```") else line for line in lines]  # pasted with its code fence
         separator = find_separator(lines)
         if separator == " ":
             rows = rows_of([line.strip() for line in lines], separator)
@@ -97,11 +98,11 @@ def _require_even_rows(
             raise InputError(
                 f"In {source}, a quote is opened before {swallowed[:30]!r} and not closed. Remove it."
             )
-        footnote = len(row.cells) == 1 and (" " in row.cells[0] or row.cells[0].startswith(("#", "`")))
+        footnote = len(row.cells) == 1 and (" " in row.cells[0] or row.cells[0].startswith("#"))
         if any(row.cells[width:]) or (len(row.cells) < named and not (may_be_short or footnote)):
             raise InputError(
-                f"In {source}, line {row.line + 1:,} ({row.cells[0][:30]!r}) has {len(row.cells):,} fields, but the "
-                f"table has {width:,}. Check that line, and that the file was not cut short."
+                f"In {source}, line {row.line + 1:,} ({row.cells[0][:30]!r}) has {len(row.cells):,} "
+                f"fields, but the table has {width:,}. Check that line, and that the file was not cut short."
             )
 
 
@@ -111,14 +112,14 @@ def _parse(body: list[str], separator: str, width: int, numeric: list[int], deci
     names = [str(position) for position in numeric]
     exact: dict[str, Any] = {"float_precision": "round_trip"} if width <= _EXACT_WIDTH else {}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        table = pd.read_csv(
+        table: pd.DataFrame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
             usecols=range(width),
             index_col=False,
             dtype={str(position): str for position in set(range(width)) - set(numeric)},
             keep_default_na=False,
-            na_values=dict.fromkeys(names, MISSING),
+            na_values=dict.fromkeys(names, sorted(MISSING)),
             decimal=decimal,
             skipinitialspace=True,
             **exact,

@@ -9,21 +9,18 @@ import pandas as pd
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 # A name's own leading apostrophe gets one too, so that reading can always take one off.
 _NEEDS_GUARD = re.compile(r"\s*[=+\-@]|['\t\r\n]")
+_NEEDS_QUOTES = re.compile(r'["\t\r\n]')
 _TEXT, _TEXT_WITH_GAPS = "text", "text with gaps"
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> dict[str, Any]:
     """Write `table` with its index first, and return the layout that :func:`read_tsv` needs."""
     types = [_type_of(column) for _, column in table.items()]
-    cells = table.set_axis(range(1, len(types) + 1), axis="columns")
-    for position, kind in enumerate(types, start=1):
-        if kind in (_TEXT, _TEXT_WITH_GAPS):
-            cells[position] = [_guarded(value) for value in cells[position]]
-    cells.index = pd.Index([_guarded(name) for name in table.index], dtype=object)
+    writers = [_text_cell if kind in (_TEXT, _TEXT_WITH_GAPS) else _number_cell for kind in [_TEXT, *types]]
     with path.open("w", encoding="utf-8", newline="") as file:
-        header = [_guarded(name) for name in (table.index.name, *table.columns)]
-        pd.DataFrame([header]).to_csv(file, sep="\t", header=False, index=False, lineterminator="\n")
-        cells.to_csv(file, sep="\t", header=False, na_rep="NA", lineterminator="\n")
+        file.write("\t".join(map(_text_cell, [table.index.name, *table.columns])) + "\n")
+        for row in table.itertuples(name=None):
+            file.write("\t".join([write(value) for write, value in zip(writers, row, strict=True)]) + "\n")
     return {
         "index": table.index.name,
         "heading": table.columns.name,
@@ -41,12 +38,13 @@ def read_tsv(path: Path, layout: dict[str, Any]) -> pd.DataFrame:
     header = pd.read_csv(path, header=None, nrows=1, dtype=str, **options).iloc[0].tolist()
     if header[1:] != [_guarded(name) for name in layout["columns"]]:
         raise ValueError(f"the columns of {path.name} have changed")
+    gaps: Any = {position: ["NA"] for position in types if position not in texts}
     table = pd.read_csv(
         path,
         header=0,
         names=list(types),
         dtype=types | dict.fromkeys(texts, str),
-        na_values={position: ["NA"] for position in types if position not in texts},
+        na_values=gaps,
         float_precision="round_trip",
         **options,
     )
@@ -63,6 +61,16 @@ def _type_of(column: pd.Series) -> str:
     if pd.api.types.is_numeric_dtype(column):
         return str(column.dtype)
     return _TEXT_WITH_GAPS if column.isna().any() else _TEXT
+
+
+def _number_cell(value: Any) -> str:
+    return "NA" if value is pd.NA or value != value else str(value)
+
+
+def _text_cell(value: Any) -> str:
+    """Quoted here, since before Python 3.13 the csv module lets a carriage return end the row."""
+    text = _guarded(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _guarded(value: Any) -> str:

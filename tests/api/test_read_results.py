@@ -1,0 +1,234 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from pydes import InputError, PydesWarning, Scores, read_results
+from pydes.io.folder import read_folder
+
+GENES = pd.Index([f"G{number}" for number in range(1000)], name="gene")
+
+
+def z_scores(seed=0, spread=1.5):
+    return pd.Series(np.random.default_rng(seed).normal(0, spread, len(GENES)), GENES)
+
+
+def deseq2(z):
+    rng = np.random.default_rng(1)
+    error, p = rng.lognormal(-1, 0.7, len(z)), 2 * stats.norm.sf(z.abs())
+    columns = {
+        "baseMean": rng.lognormal(5, 2, len(z)),
+        "log2FoldChange": z * error,
+        "lfcSE": error,
+        "stat": z,
+    }
+    return pd.DataFrame(columns | {"pvalue": p, "padj": stats.false_discovery_control(p)}, z.index)
+
+
+def assert_z(scores, expected, study=0):
+    np.testing.assert_allclose(scores.z.iloc[:, study].reindex(expected.index), expected, atol=1e-8)
+
+
+def noted(scores, words):
+    return scores.notes.loc[scores.notes["message"].str.contains(words), "count"].sum()
+
+
+@pytest.mark.parametrize(
+    ("effect", "pvalue", "adjusted"),
+    [
+        ("log2FoldChange", "pvalue", "padj"),
+        ("logFC", "P.Value", "adj.P.Val"),
+        ("logFC", "PValue", "FDR"),
+        ("Effect", "P", "q"),
+    ],
+)
+def test_z_comes_from_the_raw_p_and_the_sign_of_the_effect(effect, pvalue, adjusted):
+    z = z_scores()
+    table = deseq2(z)
+    shrunken = table["log2FoldChange"] * 0.1
+    scores = read_results(
+        pd.DataFrame({adjusted: table["padj"], pvalue: table["pvalue"], effect: shrunken, "lfcSE": 1})
+    )
+    assert_z(scores, z)
+    np.testing.assert_array_equal(scores.effects.iloc[:, 0], shrunken)
+    assert scores.design["z_from"].tolist() == [f"{pvalue}, signed by {effect}"]
+
+
+@pytest.mark.parametrize("ratio", [lambda x: 2**x, lambda x: np.sign(x) * 2 ** x.abs(), lambda x: x])
+def test_a_plain_fold_change_is_put_on_the_log_scale(ratio):
+    table = deseq2(z_scores())
+    scores = read_results(pd.DataFrame({"Fold change": ratio(table["log2FoldChange"]), "p": table["pvalue"]}))
+    np.testing.assert_allclose(scores.effects.iloc[:, 0], table["log2FoldChange"])
+
+
+@pytest.mark.parametrize(
+    ("name", "power", "df"), [("stat", 1, np.inf), ("LR", 2, np.inf), ("t", 1, 40), ("F", 2, 40)]
+)
+def test_where_p_is_zero_z_comes_from_the_statistic(name, power, df):
+    t = z_scores()
+    t.iloc[:2] = [-25, 30]
+    p = 2 * stats.t.sf(t.abs(), df)
+    expected = np.sign(t) * stats.norm.isf(p / 2)
+    p[:2] = 0
+    assert_z(read_results(pd.DataFrame({"logFC": t / 3, name: t**power, "PValue": p})), expected)
+
+
+def test_a_zero_p_with_no_statistic_is_capped_and_counted():
+    z = z_scores()
+    z.iloc[0] = -50
+    scores = read_results(deseq2(z).drop(columns="stat"))
+    assert z.iloc[1:].abs().max() < -scores.z.iloc[0, 0] < 40
+    assert noted(scores, "capped") == 1
+
+
+def test_missing_results_and_absent_genes_are_not_measured():
+    first = deseq2(z_scores(1))
+    first.loc["G0", "pvalue"] = np.nan
+    scores = read_results({"a": first, "b": deseq2(z_scores(2)).iloc[:500]})
+    assert scores.z.isna().sum().to_dict() == scores.effects.isna().sum().to_dict() == {"a": 1, "b": 500}
+    assert scores.design["overlap"].tolist() == [499 / 999, 499 / 500]
+
+
+@pytest.mark.parametrize(("count", "mean", "z"), [(20, 50, 0), (20, 0, np.nan), (80, 50, np.nan)])
+def test_no_effect_with_p_of_one_is_zero_unless_unexpressed_or_a_spike(count, mean, z):
+    table = deseq2(z_scores())
+    table.loc[GENES[:count], ["baseMean", "log2FoldChange", "stat", "pvalue"]] = [mean, 0, 0, 1]
+    assert_z(read_results(table), pd.Series(z, GENES[:count]))
+
+
+def test_probes_merge_by_expression_or_median_and_never_by_size():
+    z = z_scores()
+    z.iloc[:3] = [9, 0.5, -1]
+    table = deseq2(z).rename(index={"G1": "G0", "G2": "G0"})
+    table.iloc[:3, 0] = [1, 2, 3]
+    assert read_results(table).z.loc["G0"].item() == pytest.approx(-1)
+    assert read_results(table.drop(columns="baseMean")).z.loc["G0"].item() == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("keep", "cause"),
+    [
+        ("padj < 0.05", "significant genes"),
+        ("pvalue < 0.05", "significant genes"),
+        ("pvalue < 0.5", "significant genes"),
+        ("abs(log2FoldChange) > 1", "was cut"),
+        ("abs(log2FoldChange) > 0.1", "was cut"),
+        ("log2FoldChange > 0", "one direction"),
+    ],
+)
+def test_a_cut_table_is_refused(keep, cause):
+    with pytest.raises(InputError, match=cause):
+        read_results(deseq2(z_scores(spread=2)).query(keep))
+
+
+@given(
+    seed=st.integers(0, 999), spread=st.floats(0.5, 12), size=st.integers(60, 1000), digits=st.integers(2, 8)
+)
+def test_a_whole_table_is_accepted_however_strong_its_signal(seed, spread, size, digits):
+    table = deseq2(z_scores(seed, spread)[:size]).round({"log2FoldChange": digits})
+    assert_z(read_results(table), table["stat"][lambda z: z.abs() < 37])
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        (lambda it: it.assign(stat=-it["stat"]), {}, "opposite signs"),
+        (
+            lambda it: it.assign(stat=it["stat"].where(np.arange(1000) % 5 > 0, -it["stat"])),
+            {},
+            "opposite signs",
+        ),
+        (lambda it: it.drop(columns="pvalue"), {}, "adjusted p-values"),
+        (lambda it: it, {"columns": {"pvalue": "padj"}}, "adjusted p-value"),
+        (lambda it: it[["pvalue"]], {}, "direction"),
+        (lambda it: it.assign(pvalue=-np.log10(it["pvalue"])), {}, "should hold p-values"),
+        (lambda it: it.reset_index(drop=True).reset_index(), {}, "no column of gene identifiers"),
+        (lambda it: it[["stat"]], {}, "never guessed"),
+        (lambda it: it.drop(columns="pvalue"), {"columns": "z"}, "not all scores"),
+        (lambda it: it, {"columns": {"effect": "log2FC"}}, "No table has a column 'log2FC'"),
+        (lambda it: it, {"columns": {"p": "pvalue"}}, "key of columns"),
+        (lambda it: it, {"flip": ["b"]}, "study in flip"),
+    ],
+)
+def test_a_misleading_table_or_request_is_refused(change, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read_results({"a": change(deseq2(z_scores()))}, **options)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_same_table_twice_is_refused_even_in_disguise(sign):
+    z = z_scores()
+    with pytest.raises(InputError, match="a and c are the same table"):
+        read_results({"a": deseq2(z), "b": deseq2(z_scores(5)), "c": deseq2(sign * z.round(2))[:100:-1]})
+
+
+def test_p_values_from_cells_are_refused_if_inflated_and_else_doubted():
+    names = {"log2FoldChange": "logfoldchanges", "stat": "scores", "pvalue": "pvals"}
+    with pytest.raises(InputError, match=r"inflated.*replicate="):
+        read_results(deseq2(z_scores(spread=2)).rename(columns=names))
+    with pytest.warns(PydesWarning, match="replicate="):
+        assert_z(read_results(deseq2(z_scores(spread=1)).rename(columns=names)), z_scores(spread=1))
+
+
+@pytest.mark.parametrize("header", [False, ["gene", "rank"]])
+def test_a_ranked_list_needs_its_scale(tmp_path, header):
+    z = z_scores()
+    signed = np.sign(z) * -np.log10(2 * stats.norm.sf(z.abs()))
+    signed.reset_index().to_csv(tmp_path / "a.rnk", sep="\t", header=header, index=False)
+    with pytest.raises(InputError, match="columns='signed_log10p'"):
+        read_results(tmp_path / "a.rnk")
+    assert_z(read_results(tmp_path / "a.rnk", columns="signed_log10p"), z)
+    assert_z(read_results(tmp_path / "a.rnk", columns={"z": "rank"}), signed)
+
+
+def test_a_folder_a_workbook_a_long_and_a_wide_table_give_the_same_studies(tmp_path):
+    z = pd.DataFrame({"B": z_scores(1), "T": z_scores(2)})
+    tables = {study: deseq2(column) for study, column in z.items()}
+    (tmp_path / "README.txt").write_text("Two cell types.")
+    tables["B"].to_csv(tmp_path / "B.tsv.gz", sep="\t", index_label=False)
+    tables["T"].to_csv(tmp_path / "T.csv", sep=";", decimal=",", index_label="")
+    found = [read_results(tmp_path), read_results(z, columns="z")]
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Legend": ["baseMean", "stat"], "": ["mean", "Wald"]}).to_excel(
+            book, sheet_name="Legend"
+        )
+        for study, table in tables.items():
+            table.to_excel(book, sheet_name=study)
+    found.append(read_results(tmp_path / "book.xlsx"))
+    for column in ("cluster", "anything"):
+        long = pd.concat(tables, names=[column]).reset_index()
+        found.append(read_results(long.set_axis(long["gene"] + long.index.astype(str)).rename_axis(None)))
+    for scores in found:
+        pd.testing.assert_frame_equal(scores.z, z, atol=1e-8)
+
+
+def test_labs_meet_on_the_identifiers_that_all_have_or_through_a_map():
+    ensembl = pd.Index([f"ENSG{number:011}.2" for number in range(1000)])
+    first, second = deseq2(z_scores(1)), deseq2(z_scores(2)).set_axis(ensembl)
+    with pytest.raises(InputError, match="id_map="):
+        read_results([first, second])
+    assert_z(read_results([first, second.assign(symbol=GENES)]), z_scores(2), study=1)
+    assert_z(
+        read_results([first, second], id_map=dict(zip(ensembl, GENES, strict=True))), z_scores(2), study=1
+    )
+
+
+def test_columns_can_be_named_for_each_study():
+    table = pd.concat([deseq2(z_scores(seed)).add_suffix(f"_{seed}") for seed in (1, 2)], axis="columns")
+    columns = {
+        f"s{seed}": {"effect": f"log2FoldChange_{seed}", "pvalue": f"pvalue_{seed}"} for seed in (1, 2)
+    }
+    assert_z(read_results({"s1": table, "s2": table}, columns=columns), z_scores(2), study=1)
+
+
+def test_flip_reverses_one_study_says_so_and_changes_no_input(tmp_path):
+    tables = {"a": deseq2(z_scores(1)), "b": deseq2(z_scores(2))}
+    scores = Scores.from_record(read_folder(read_results(tables, flip="b").write(tmp_path)))
+    assert_z(scores, z_scores(1), study=0)
+    assert_z(scores, -z_scores(2), study=1)
+    np.testing.assert_array_equal(scores.effects["b"], -tables["b"]["log2FoldChange"])
+    np.testing.assert_allclose(scores.expression, np.log2(tables["a"]["baseMean"] + 1))
+    assert scores.design["flipped"].tolist() == [False, True]
+    pd.testing.assert_frame_equal(tables["b"], deseq2(z_scores(2)))
