@@ -40,6 +40,12 @@ def chosen_sets(result: "Enrichment", sets: int | str | Sequence[str]) -> pd.Dat
     return result.sets.loc[named(sets, result.sets.index, "tested set")]
 
 
+def is_significant(sets: pd.DataFrame, max_q: float) -> np.ndarray:
+    if not isinstance(max_q, int | float) or not 0 < max_q <= 1:
+        raise InputError(f"max_q must be a number above 0 and at most 1, not {max_q!r}.")
+    return sets["qvalue"].to_numpy() <= max_q
+
+
 class SetGenes(NamedTuple):
     """The genes that are shown of one set: its drivers, with like profiles together, then the rest."""
 

@@ -62,8 +62,8 @@ def _from_samples(options: dict[str, Any], design: pd.DataFrame) -> Iterator[str
 
 def _comparison(options: dict[str, Any], design: pd.DataFrame) -> str:
     column, test, reference = options["contrast"]
-    test, reference = (" or ".join(map(str, levels)) for levels in (test, reference))
-    text = f"In each study, samples with {column} {test} were compared with those with {column} {reference}"
+    test, reference = (" or ".join(f"“{level}”" for level in levels) for levels in (test, reference))
+    text = f"In each study, samples whose {column} is {test} were compared with those where it is {reference}"
     if (paired := design["n_pairs"] > 0).any():
         text += f", paired by {options['pair'] or options['replicate']}{_where(paired)}"
     adjusted = design["covariates"].fillna("")

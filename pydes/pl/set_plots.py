@@ -30,8 +30,9 @@ def top_sets(
     """
     canvas.require_kind(result, "Enrichment")
     shown = data.chosen_sets(result, sets)
+    found = data.is_significant(shown, max_q)
     ax = canvas.axes(ax, 7.5, 1.3 + _ROW * len(shown))
-    rows, found = np.arange(len(shown)), shown["qvalue"].to_numpy() <= max_q
+    rows = np.arange(len(shown))
     spacing = canvas.room(ax)[1] / len(shown)
     areas = shown["n_genes"] * min(4, min(spacing, 20) ** 2 / shown["n_genes"].max())
 
@@ -66,7 +67,7 @@ def directions(
     """
     canvas.require_kind(result, "Enrichment")
     shown = data.chosen_sets(result, sets)
-    table, found = result.directions.loc[shown.index], shown["qvalue"].to_numpy() <= max_q
+    table, found = result.directions.loc[shown.index], data.is_significant(shown, max_q)
     ax = canvas.axes(ax, 5.6 + _columns_width(table), 0.9 + _names_height(table) + _ROW * len(table))
     image = canvas.heat_map(ax, table.to_numpy(), palette.DIRECTION, 1)
     key = canvas.colour_bar(ax, image, "P(up) − P(down)", gap=6.5 * canvas.small_font() / 72)
@@ -120,7 +121,8 @@ def qq(result: "Enrichment", *, max_q: float = findings.MAX_Q, ax: Axes | None =
     """The sets' p-values against uniform ones. With nothing to find, they lie near the line or below it."""
     canvas.require_kind(result, "Enrichment")
     points = data.quantiles(result)
-    ax, found = canvas.axes(ax, 4, 4), points["qvalue"] <= max_q
+    found = data.is_significant(points, max_q)
+    ax = canvas.axes(ax, 4, 4)
     ax.axline((0, 0), slope=1, color=palette.MUTED, linewidth=0.8, linestyle="--")
     for chosen, colour, relation in ((found, palette.EVIDENCE, "≤"), (~found, palette.MISSING, ">")):
         label = f"q {relation} {max_q:g}: {labels.count(chosen.sum(), 'set')}"
@@ -161,6 +163,6 @@ def _grey_names(ax: Axes, stands_out: np.ndarray) -> None:
 
 
 def _verdict(ax: Axes, result: "Enrichment", max_q: float) -> None:
-    n_found = int((result.sets["qvalue"] <= max_q).sum())
+    n_found = int(data.is_significant(result.sets, max_q).sum())
     how_many = f"{n_found:,} of {labels.count(len(result.sets), 'set')}" if n_found else "No set"
     ax.set_title(f"{how_many} at q ≤ {max_q:g}", fontsize="medium", loc="right")

@@ -14,7 +14,7 @@ from pydes.pl.report.svg import Drawing, Scale, text_width
 if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
-_ROW = 15
+_ROW, _LINE = 15, 12
 _KEY_WIDTH, _KEY_HEIGHT = 132, 52
 _BARS = 50
 
@@ -23,14 +23,15 @@ class _HeatMap:
     """A table with its names above and to the left, a key below, and a `margin` free on the right."""
 
     def __init__(self, table: pd.DataFrame, description: str, cell: float = _ROW, margin: float = 0) -> None:
-        self.table, self.cell = table, cell
-        self.rows = [labels.shorten(name, 72) for name in table.index]
+        self.table = table
+        fit = labels.two_lines if cell >= 2 * _LINE else labels.shorten
+        self.rows = [fit(name, 36).split("\n") for name in table.index]
         self.columns = [labels.shorten(name, 30) for name in table.columns]
         column_width = min(max(360 // len(self.columns), 14), 84)
         self.upright = text_width(self.columns) + 4 > column_width
         if self.upright:
             column_width = min(column_width, 36)
-        self.left = round(text_width(self.rows)) + 8
+        self.left = round(max(map(text_width, self.rows))) + 8
         self.top = round(text_width(self.columns)) + 8 if self.upright else 20
         self.right, self.bottom = self.left + column_width * len(self.columns), self.top + cell * len(table)
         self.x = Scale(-0.5, len(self.columns) - 0.5, self.left, self.right)
@@ -41,8 +42,10 @@ class _HeatMap:
     def draw(self, colours: Sequence[str], limit: float, key: str, styles: Sequence[str] = ()) -> Drawing:
         box = (self.left, self.top, self.right - self.left, self.bottom - self.top)
         self.drawing.cells(self.table.to_numpy() / limit, colours, box)
-        for row, name in enumerate(self.rows):
-            self.drawing.text(self.left - 5, self.y.at(row), name, f"end {styles[row]}" if styles else "end")
+        for row, lines in enumerate(self.rows):
+            for position, line in enumerate(lines):
+                y = self.y.at(row) + (position - (len(lines) - 1) / 2) * _LINE
+                self.drawing.text(self.left - 5, y, line, f"end {styles[row]}" if styles else "end")
         for column, name in enumerate(self.columns):
             if self.upright:
                 self.drawing.text(self.x.at(column), self.top - 5, name, turn=-90)
@@ -79,7 +82,7 @@ def set_heatmap(name: str, genes: data.SetGenes) -> Markup:
 
 def directions(result: "Enrichment", sets: pd.DataFrame) -> Markup:
     """Sets x studies, with each set's fold and q-value beside it."""
-    heat = _HeatMap(result.directions.loc[sets.index], "Each set's direction in each study", 19, margin=215)
+    heat = _HeatMap(result.directions.loc[sets.index], "Each set's direction in each study", 28, margin=215)
     drawing = heat.draw(palette.DIRECTION, 1, "down ← → up")
     fold = Scale(0, max(sets["fold"].max(), 1.5), heat.right + 12, heat.right + 112)
     drawing.text(fold.start, heat.top - 9, "fold")

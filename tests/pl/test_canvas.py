@@ -1,0 +1,61 @@
+"""What every plot of an enrichment promises."""
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+import pydes
+from pydes.pl import canvas, palette
+
+PLOTS = ["top_sets", "directions", "set_heatmap", "study_pair", "z_histograms", "agreement", "qq"]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+@pytest.mark.parametrize("case", ["nothing", "awkward", "crowded"])
+def test_a_new_figure_is_legible(plot, case, request, assert_legible):
+    assert_legible(getattr(pydes.pl, plot)(request.getfixturevalue(case)))
+
+
+@pytest.mark.parametrize("plot", ["directions", "set_heatmap", "agreement"])
+def test_many_studies_are_legible_on_given_axes(plot, crowded, ax, assert_legible):
+    assert_legible(getattr(pydes.pl, plot)(crowded, ax=ax))
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_a_plot_touches_nothing_but_its_axes(plot, found):
+    figure = Figure((12, 6))
+    ax, neighbour = figure.subplots(1, 2)
+    settings, place, sets = dict(matplotlib.rcParams.copy()), neighbour.get_position(), found.sets.copy()
+
+    assert getattr(pydes.pl, plot)(found, ax=ax) is ax
+    assert figure.axes == [ax, neighbour]
+    assert neighbour.get_position().bounds == place.bounds
+    assert pyplot.get_fignums() == []
+    assert dict(matplotlib.rcParams.copy()) == settings
+    assert found.sets.equals(sets)
+
+
+def test_plots_draw_in_a_subfigure(found):
+    figure = Figure((14, 7), layout="constrained")
+    left, right = (part.add_subplot() for part in figure.subfigures(1, 2))
+    pydes.pl.directions(found, ax=left)
+    pydes.pl.set_heatmap(found, ax=right)
+    figure.draw_without_rendering()
+    assert left.get_tightbbox().x1 <= right.get_tightbbox().x0
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_a_wrong_kind_of_result_is_refused(plot, found):
+    with pytest.raises(pydes.InputError, match=r"result of pydes\.enrich, not Scores"):
+        getattr(pydes.pl, plot)(found.scores)
+    assert pyplot.get_fignums() == []
+
+
+def test_a_tall_heat_map_averages_its_rows(ax):
+    values = np.tile([[1.0, 2], [3, np.nan]], (1000, 1))
+    image = canvas.heat_map(ax, values, palette.DIRECTION, 3)
+    np.testing.assert_array_equal(image.get_array(), np.full((1000, 2), 2))
+    assert ax.get_ylim() == (1999.5, -0.5)

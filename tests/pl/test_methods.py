@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import pydes
+from pydes.pl.methods import paragraph
+
+CONTRAST = ("group", "test", "reference")
+SMALL = {"n_genes": 400, "n_sets": 10}
+pytestmark = pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
+
+
+def assert_says(result, present, absent):
+    text = paragraph(result)
+    assert [phrase for phrase in present if phrase not in text] == []
+    assert [phrase for phrase in absent if phrase in text] == []
+
+
+def test_the_defaults():
+    simulated = pydes.simulate.expression(**SMALL)
+    scores = pydes.score(simulated.data, CONTRAST, study="study", pair="donor")
+    assert_says(
+        pydes.enrich(scores, simulated.gene_sets),
+        ["4 studies", "log scale", "paired by donor", "empirical-Bayes", "constrained", "residuals (seed 0)"],
+        ["TMM", "permuted", "adjusting", "assumed", "Cells", "subsets", "converged"],
+    )
+
+
+def test_the_papers_options_on_a_split_cohort():
+    simulated = pydes.simulate.expression(n_studies=2, n_donors=9, **SMALL)
+    scores = pydes.score(
+        simulated.data, CONTRAST, pair="donor", split_by="gene_7", splits=3, test="permutation"
+    )
+    assert_says(
+        pydes.enrich(scores, simulated.gene_sets, constrain=False, min_size=15, max_size=90, rng=7),
+        ["log-ratio of gene_7", "3 subsets", "permuted", "without constraints", "15 to 90", "seed 7"],
+        ["empirical-Bayes", "constrained to"],
+    )
+
+
+def test_unpaired_counts_with_a_covariate():
+    simulated = pydes.simulate.expression(paired=False, scale="counts", **SMALL)
+    simulated.data.obs["age"] = np.random.default_rng(0).normal(50, 9, simulated.data.n_obs)
+    scores = pydes.score(simulated.data, CONTRAST, study="study", covariates=["age"])
+    assert_says(
+        pydes.enrich(scores, simulated.gene_sets, min_each=2),
+        ["TMM", "adjusting for age.", "up in at least 2 studies and down in at least 2 studies"],
+        ["paired"],
+    )
+
+
+def test_single_cells():
+    simulated = pydes.simulate.single_cells(n_cells=20, **SMALL)
+    scores = pydes.score(simulated.data, CONTRAST, study="study", replicate="donor", min_cells=5)
+    assert_says(
+        pydes.enrich(scores, simulated.gene_sets, event="up"),
+        ["summed for each donor", "fewer than 5 cells", "paired by donor", "up in every study"],
+        ["discordant", "opposite"],
+    )
+
+
+def test_data_sets_on_different_scales_are_named():
+    logs, counts = (pydes.simulate.expression(scale=scale, **SMALL) for scale in ("log", "counts"))
+    data = {"array": logs.data[:16].copy(), "sequencing": counts.data[16:32].copy()}
+    result = pydes.enrich(pydes.score(data, CONTRAST, pair="donor"), logs.gene_sets)
+    assert_says(result, ["Expression values in array", "Counts in sequencing"], [])
+
+
+def test_result_tables():
+    simulated = pydes.simulate.z_scores(n_studies=2)
+    tables = {
+        study: pd.DataFrame({"logFC": z / 3, "P.Value": 2 * stats.norm.sf(z.abs())})
+        for study, z in simulated.data.items()
+    }
+    scores = pydes.read_results(tables, flip=["study_2"])
+    assert_says(
+        pydes.enrich(scores, simulated.gene_sets, independent=True),
+        ["P.Value, signed by logFC", "reversed in study_2", "share no samples", "assumed correlation"],
+        ["residuals", "expression level", "t-statistic"],
+    )
+
+
+def test_bare_z_scores_and_a_fit_that_did_not_converge(found):
+    result = replace(found, model=replace(found.model, converged=False, n_iter=1000))
+    assert_says(result, ["a table of z-scores", "not converged after 1,000 passes"], ["share no samples"])

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from scipy import stats
+
+import pydes
+from pydes.pl import palette
+
+
+def row_names(ax):
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_top_sets_shows_fold_size_and_significance(awkward, ax):
+    names = [awkward.sets.index[0], "large", "set_9"]
+    shown = awkward.sets.loc[names]
+    dots = pydes.pl.top_sets(awkward, names, ax=ax).collections[-1]
+
+    np.testing.assert_allclose(dots.get_offsets()[:, 0], shown["fold"])
+    np.testing.assert_allclose(
+        dots.get_sizes() / dots.get_sizes()[0], shown["n_genes"] / shown["n_genes"].iloc[0]
+    )
+    assert [to_hex(face) for face in dots.get_facecolors()] == [palette.EVIDENCE, "#ffffff", "#ffffff"]
+    printed = [float(text.get_text()) for text in ax.texts[4:7]]
+    np.testing.assert_allclose(printed, shown["qvalue"], rtol=0.05)
+
+
+@pytest.mark.parametrize("plot", [pydes.pl.top_sets, pydes.pl.directions])
+def test_des_never_makes_a_set_look_significant(plot, nothing, ax):
+    sure = replace(nothing, sets=nothing.sets.assign(des=1.0, des_fdr=0.0))
+    plot(sure, ax=ax)
+    assert ax.get_title("right") == "No set at q ≤ 0.05"
+    assert {label.get_color() for label in ax.get_yticklabels()} == {palette.MUTED}
+
+
+def test_directions_are_red_for_up_and_blue_for_down(found, ax):
+    image = pydes.pl.directions(found, 4, ax=ax).images[0]
+    red, _, blue, _ = np.moveaxis(image.to_rgba(image.get_array()), 2, 0)
+    assert sorted(row_names(ax)) == ["set_1", "set_2", "set_3", "set_4"]
+    assert (red > blue).tolist() == [[True, True, False, False]] * 4
+
+
+def test_a_heat_map_holds_each_named_genes_scores_with_drivers_on_top(awkward, ax):
+    image = pydes.pl.set_heatmap(awkward, "set_9", max_genes=None, ax=ax).images[0]
+    genes, drivers = row_names(ax), set(awkward.drivers.query("set == 'set_9'")["gene"])
+
+    assert set(genes) == set(awkward.members["set_9"])
+    assert set(genes[: len(drivers)]) == drivers
+    np.testing.assert_array_equal(image.get_array().filled(np.nan), awkward.scores.z.loc[genes])
+    bars = [bar.get_width() for bar in ax.child_axes[0].patches]
+    np.testing.assert_allclose(bars, awkward.genes["probability"][genes])
+    assert to_hex(image.cmap.get_bad()) == palette.MISSING
+    assert "not measured" in ax.child_axes[1].get_ylabel()
+    assert "not significant" in ax.get_title()
+
+
+def test_a_large_set_shows_its_most_probable_genes_and_says_so(awkward, ax):
+    pydes.pl.set_heatmap(awkward, "large", max_genes=30, ax=ax)
+    probability = awkward.genes["probability"][awkward.members["large"]]
+    assert probability[row_names(ax)].min() >= probability.drop(row_names(ax)).max() - 0.001
+    assert "the 30 most probable are shown" in ax.get_title()
+
+
+def test_all_genes_of_a_large_set_stay_legible(awkward, ax, assert_legible):
+    assert_legible(pydes.pl.set_heatmap(awkward, "large", max_genes=None, ax=ax))
+    assert len(ax.images[0].get_array()) == len(awkward.members["large"])
+
+
+def test_effects_can_replace_z_scores_where_there_are_any(found, ax):
+    simulated = pydes.simulate.expression(n_genes=400, n_sets=10)
+    scores = pydes.score(simulated.data, ("group", "test", "reference"), study="study", pair="donor")
+    pydes.pl.set_heatmap(pydes.enrich(scores, simulated.gene_sets), values="effects", ax=ax)
+    np.testing.assert_array_equal(ax.images[0].get_array(), scores.effects.loc[row_names(ax)])
+    with pytest.raises(pydes.InputError, match="without effect sizes"):
+        pydes.pl.set_heatmap(found, values="effects")
+
+
+def test_names_stay_text(awkward, odd, ax, drawn_texts):
+    texts = [text for text, _ in drawn_texts(pydes.pl.set_heatmap(awkward, ax=ax))]
+    assert {f"g{odd}", "$\\s_$<i>é"} <= set(texts)
+    assert ax.get_title().startswith(odd)
+
+
+def test_qq_compares_with_the_order_statistics_of_a_uniform(found, ax):
+    pydes.pl.qq(found, ax=ax)
+    points, n = np.vstack([dots.get_offsets() for dots in ax.collections]), len(found.sets)
+    ranks = np.arange(1, n + 1)
+    np.testing.assert_allclose(10 ** -points[:, 0], stats.beta(ranks, n + 1 - ranks).mean())
+    np.testing.assert_allclose(10 ** -points[:, 1], np.sort(found.sets["pvalue"]))
+    assert len(ax.collections[0].get_offsets()) == (found.sets["qvalue"] <= 0.05).sum()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda result: pydes.pl.set_heatmap(result, "SET_12"), "Did you mean 'set_12'"),
+        (lambda result: pydes.pl.top_sets(result, ["set_1", "apoptosis"]), "no tested set named 'apoptosis'"),
+        (lambda result: pydes.pl.top_sets(result, 0), "at least 1"),
+        (lambda result: pydes.pl.directions(result, []), "at least one"),
+        (lambda result: pydes.pl.set_heatmap(result, max_genes=-3), "max_genes"),
+        (lambda result: pydes.pl.set_heatmap(result, values="t"), "'z', 'effects'"),
+        (lambda result: pydes.pl.qq(result, max_q=5), "max_q"),
+    ],
+)
+def test_bad_arguments_are_refused(call, message, found):
+    with pytest.raises(pydes.InputError, match=message):
+        call(found)
