@@ -8,21 +8,18 @@ import pandas as pd
 from scipy import sparse
 
 from pydes.api.enrichment import BeyondNoise, Enrichment
-from pydes.api.independence import require_independent
-from pydes.api.inputs import as_gene_sets
 from pydes.api.model import Model, fit_and_note
-from pydes.api.opposition import without_built_in_opposition
+from pydes.api.prepare import prepare_sets, prepare_studies
 from pydes.api.scores import Scores
 from pydes.api.set_tables import driver_table, gene_table, set_table
-from pydes.api.study_checks import check_studies
 from pydes.api.z_scores import as_scores
 from pydes.enrichment.assumed_noise import assumed_correlation, assumed_noise
 from pydes.enrichment.calibration import calibrate
 from pydes.enrichment.events import Event, event_probability, prior_probability, state_probabilities
 from pydes.enrichment.membership import membership_matrix
+from pydes.enrichment.parameters import Parameters
 from pydes.enrichment.sampling import RandomSets
 from pydes.enrichment.strata import stratify
-from pydes.errors import InputError, require_count
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
 from pydes.seeds import Rng, as_seed
@@ -71,87 +68,53 @@ def enrich(
         The number of threads, all cores by default, or a ``concurrent.futures`` executor.
         Neither changes the result.
     """
-    wanted, seed = Event(event, min_each), as_seed(rng)
-    require_count("min_size", min_size)
-    require_count("max_size", max_size, minimum=min_size)
-    scores = as_scores(scores)
-    require_independent(gene_sets, scores)
+    wanted, seed, scores = Event(event, min_each), as_seed(rng), as_scores(scores)
     notes = Notes(scores.notes)
+    prepared = prepare_studies(scores, wanted, independent, notes)
+    members = prepare_sets(gene_sets, scores, prepared.universe, min_size, max_size, notes)
 
-    z = scores.z.dropna(how="all")
-    genes = _universe(z, wanted, notes)
-    members = _testable_sets(as_gene_sets(gene_sets, genes, notes), min_size, max_size, notes)
-    studies = check_studies(z, scores.noise is not None, notes)
-    if scores.noise is None and wanted.is_discordant and not independent:
-        z = without_built_in_opposition(z, scores.design, notes)
-    fitted = fit_and_note(z.to_numpy(), constrain, notes)
-    model, parameters = Model.from_fit(fitted, z.columns, wanted), fitted.parameters
+    fitted = fit_and_note(prepared.z.to_numpy(), constrain, notes)
+    model, parameters = Model.from_fit(fitted, prepared.z.columns, wanted), fitted.parameters
+    z = prepared.z.loc[prepared.universe]
+    sets = _random_sets(z, scores.expression, members, parameters, wanted)
+    noise = _noise(scores, z, sets.membership, notes)
+    pvalues, overall = calibrate(z.to_numpy(), noise, parameters, wanted, sets, seed, n_jobs, executor)
 
-    z = z.loc[genes]
-    values, measured = z.to_numpy(), z.notna().to_numpy()
-    expression = None if scores.expression is None else scores.expression[genes].to_numpy()
-    strata = stratify(measured.sum(axis=1), prior_probability(measured, parameters, wanted), expression)
-    membership = membership_matrix(members.values(), len(genes))
-    sets = RandomSets(event_probability(values, parameters, wanted), strata, membership)
-    noise = _noise(scores, z, membership, notes)
-    pvalues, overall = calibrate(values, noise, parameters, wanted, sets, seed, n_jobs, executor)
-
-    up, down = state_probabilities(values, parameters)
-    states = pd.DataFrame(up - down, genes, z.columns)
-    gene_results = gene_table(sets.values, up, down, z)
+    up, down = state_probabilities(z.to_numpy(), parameters)
+    states, gene_results = pd.DataFrame(up - down, z.index, z.columns), gene_table(sets.values, up, down, z)
     set_results = set_table(list(members), sets, pvalues, model.theta, states, wanted)
-    ranked = membership[pd.Index(members).get_indexer(set_results.index)]
-    options = {
-        "event": event,
-        "min_each": int(min_each),
-        "min_size": int(min_size),
-        "max_size": int(max_size),
-    }
-    options |= {"constrain": bool(constrain), "independent": bool(independent), "rng": seed}
+    ranked = sets.membership[pd.Index(members).get_indexer(set_results.index)]
+    options = {"event": event, "min_each": int(min_each), "min_size": int(min_size)}
+    options |= {"max_size": int(max_size), "constrain": bool(constrain), "independent": bool(independent)}
     return Enrichment(
         sets=set_results,
         genes=gene_results,
         drivers=driver_table(ranked, set_results.index, gene_results),
         model=model,
         notes=notes.table(),
-        studies=studies,
+        studies=prepared.studies,
         beyond_noise=BeyondNoise(overall, event),
         states=states,
         membership=ranked,
         scores=scores,
-        options=scores.options | options,
+        options=scores.options | options | {"rng": seed},
     )
 
 
-def _universe(z: pd.DataFrame, event: Event, notes: Notes) -> pd.Index:
-    """The genes that enough studies measured for the event to be possible."""
-    enough = z.count(axis=1) >= event.min_studies
-    if not enough.any():
-        raise InputError(
-            f"The event needs genes measured in {event.min_studies} studies, and none of the {len(z):,} genes "
-            f"in these {z.shape[1]} studies is. Check min_each, and that the studies use the same identifiers."
-        )
-    message = f"Genes measured in fewer than {event.min_studies} studies cannot show the event."
-    notes.add_if_any("dropped", message, z.index[~enough])
-    return z.index[enough]
-
-
-def _testable_sets(
-    members: dict[str, np.ndarray], min_size: int, max_size: int, notes: Notes
-) -> dict[str, np.ndarray]:
-    sizes = pd.Series({name: len(genes) for name, genes in members.items()})
-    if not sizes.between(min_size, max_size).any():
-        raise InputError(
-            f"None of the {len(sizes):,} gene sets has {min_size} to {max_size} measured genes: they have "
-            f"{sizes.min()} to {sizes.max()}. Change min_size or max_size."
-        )
-    notes.add_if_any(
-        "dropped", f"Sets with fewer than {min_size} measured genes.", sizes.index[sizes < min_size]
+def _random_sets(
+    z: pd.DataFrame,
+    expression: pd.Series | None,
+    members: dict[str, np.ndarray],
+    parameters: Parameters,
+    event: Event,
+) -> RandomSets:
+    measured = z.notna().to_numpy()
+    levels = None if expression is None else expression[z.index].to_numpy()
+    return RandomSets(
+        values=event_probability(z.to_numpy(), parameters, event),
+        strata=stratify(measured.sum(axis=1), prior_probability(measured, parameters, event), levels),
+        membership=membership_matrix(members.values(), len(z)),
     )
-    notes.add_if_any(
-        "dropped", f"Sets with more than {max_size} measured genes.", sizes.index[sizes > max_size]
-    )
-    return {name: genes for name, genes in members.items() if min_size <= len(genes) <= max_size}
 
 
 def _noise(scores: Scores, z: pd.DataFrame, membership: sparse.csr_array, notes: Notes) -> list[StudyNoise]:

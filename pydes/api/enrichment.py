@@ -138,8 +138,8 @@ class Enrichment(Result):
     def annotate(self, adata: "AnnData", key_added: str = "pydes") -> None:
         """Write this result to `adata`, from which :func:`pydes.load` reads it back.
 
-        The columns of :attr:`genes` go to ``var["KEY_probability"]`` and so on; z-scores, effects and states
-        to ``varm["KEY_z"]``, ``varm["KEY_effects"]`` and ``varm["KEY_states"]``; and all else to ``uns["KEY"]``.
+        It fills ``var["KEY_probability"]`` and likewise the other columns of :attr:`genes`;
+        ``varm["KEY_z"]``, ``varm["KEY_effects"]`` and ``varm["KEY_states"]``; and ``uns["KEY"]``.
         """
         matrices = {"z": self.scores.z, "effects": self.scores.effects, "states": self.states}
         annotate(adata, key_added, genes=self.genes, matrices=matrices, record=self.to_record())

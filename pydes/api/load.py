@@ -15,7 +15,7 @@ _CLASSES = {"scores": "Scores", "enrichment": "Enrichment", "modules": "Modules"
 
 
 def load(source: "str | PathLike[str] | AnnData", key: str = "pydes") -> Any:
-    """Read a result from the folder that `write` made, or from the AnnData that `annotate` wrote under `key`."""
+    """Read a result from the folder that `write` made, or from where `annotate` put it, under `key`."""
     if isinstance(source, str | PathLike):
         return from_record(read_folder(source))
     from pydes.api.annotate import stored_record

@@ -98,6 +98,6 @@ def fit_and_note(z: np.ndarray, constrain: bool, notes: Notes) -> Fit:
         advice = "" if constrain else " Without constraints this is usual on weak data: use constrain=True."
         notes.add(
             "warning",
-            f"The mixture did not converge in {fitted.n_iter:,} passes, so the probabilities are uncertain.{advice}",
+            f"The mixture did not converge in {fitted.n_iter:,} passes, so its fit is in doubt.{advice}",
         )
     return fitted

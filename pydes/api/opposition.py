@@ -1,4 +1,4 @@
-"""Studies that oppose each other by construction: B against A with C against B, or each group against the rest.
+"""Studies that oppose by construction: B against A with C against B, or each group against the rest.
 
 Samples show such a design, but z-scores alone do not. Opposed noise can be corrected. Opposed effects cannot,
 so they are refused.
@@ -22,8 +22,7 @@ _IF_INDEPENDENT = "If the studies share no samples, pass independent=True."
 def without_built_in_opposition(z: pd.DataFrame, design: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     _refuse_known_designs(z, design)
     values = z.to_numpy()
-    correlation = near_null.null_correlation(values)
-    opposed = near_null.opposed_studies(correlation)
+    correlation, opposed = near_null.null_correlation(values)
     if not opposed.any():
         return z
 
@@ -39,10 +38,11 @@ def without_built_in_opposition(z: pd.DataFrame, design: pd.DataFrame, notes: No
         )
     message = (
         f"Unchanged genes are anti-correlated between {listing(pairs, 3)}, as when contrasts share a group "
-        f"on opposite sides. The discordance that this builds in was removed before fitting. {_IF_INDEPENDENT}"
+        f"on opposite sides. The discordance that this builds in was removed before fitting. "
+        + _IF_INDEPENDENT
     )
     notes.add("warning", message, pairs)
-    return pd.DataFrame(near_null.remove_opposition(values, correlation), z.index, z.columns)
+    return pd.DataFrame(near_null.remove_opposition(values, correlation, opposed), z.index, z.columns)
 
 
 def _refuse_known_designs(z: pd.DataFrame, design: pd.DataFrame) -> None:

@@ -9,18 +9,21 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from pydes.enrichment.events import Event
 from pydes.enrichment.evidence import block_evidence, gene_pvalues, without_event
 from pydes.enrichment.kernel import to_blocks
 from pydes.enrichment.parameters import Parameters
-from pydes.enrichment.replicates import N_DRAWS, Batch, Replicator
+from pydes.enrichment.replicates import Batch, Replicator
 from pydes.enrichment.sampling import RandomSets
 from pydes.noise import StudyNoise
 from pydes.parallel import run_tasks
 
 _SMALLEST_PVALUE = 1e-300
+# After one round a small p-value can be off by a factor of two. That matters only near the usual cut.
+_BORDERLINE = (0.02, 0.125)
+_MORE_ROUNDS = 3
 
 
 def calibrate(
@@ -36,30 +39,34 @@ def calibrate(
     """Each set's p-value, and one for "no gene at all shows the event"."""
     blocks, null_blocks = to_blocks(z), to_blocks(without_event(z, event))
     replicator = Replicator(blocks, null_blocks, noise, parameters.log_terms(), event, sets.membership)
-    draws = replicator.batches(seed)
-    batches = list(
-        run_tasks(
-            Replicator.run, replicator, draws, label="Resampling noise", n_jobs=n_jobs, executor=executor
-        )
-    )
-    against_random = sets.tail(_shared_variance(batches, sets))
-
     evidence = block_evidence(blocks, event)[: len(z)]
     observed = np.append(sets.membership @ evidence, evidence.sum())
-    against_noise = _gamma_tail(observed, np.hstack([batch.evidence_sums for batch in batches]))
 
-    pvalues = np.clip(np.maximum(against_random, against_noise[:-1]), _SMALLEST_PVALUE, 1)
+    rng, batches = np.random.default_rng(seed), []
+    for n_rounds in (1, _MORE_ROUNDS):
+        draws = [batch for _ in range(n_rounds) for batch in replicator.draw_round(rng)]
+        batches += run_tasks(
+            Replicator.run, replicator, draws, label="Resampling noise", n_jobs=n_jobs, executor=executor
+        )
+        against_random = sets.tail(_shared_variance(batches, sets))
+        against_noise = _gamma_tail(observed, np.hstack([batch.evidence_sums for batch in batches]))
+        pvalues = np.clip(np.maximum(against_random, against_noise[:-1]), _SMALLEST_PVALUE, 1)
+        qvalues = stats.false_discovery_control(pvalues)
+        if not ((qvalues > _BORDERLINE[0]) & (qvalues < _BORDERLINE[1])).any():
+            break
+
     # The event may show as a shift of many genes, as a few clear genes, or within one set.
-    overall = min(2 * against_noise[-1], 2 * _simes(gene_pvalues(z, event)), _simes(pvalues), 1)
+    clearest_gene = stats.false_discovery_control(gene_pvalues(z, event)).min()
+    overall = min(2 * against_noise[-1], 2 * clearest_gene, qvalues.min())
     return pvalues, float(max(overall, _SMALLEST_PVALUE))
 
 
 def _shared_variance(batches: list[Batch], sets: RandomSets) -> np.ndarray:
     """How much more each set's sum varies over the replicates than it would if its genes were independent."""
-    n_replicates = 2 * N_DRAWS
+    sums = np.hstack([batch.probability_sums for batch in batches])
+    n_replicates = sums.shape[1]
     means = sum(batch.gene_sums for batch in batches) / n_replicates
     variances = sum(batch.gene_squares for batch in batches) / n_replicates - means**2
-    sums = np.hstack([batch.probability_sums for batch in batches])
     return np.maximum(sums.var(axis=1) - sets.membership @ variances, 0)
 
 
@@ -69,7 +76,3 @@ def _gamma_tail(observed: np.ndarray, replicates: np.ndarray) -> np.ndarray:
     floor = 1 / replicates.shape[1]
     mean, variance = replicates.mean(axis=1) + floor, replicates.var(axis=1) + floor
     return special.gammaincc(mean**2 / variance, observed * mean / variance)
-
-
-def _simes(pvalues: np.ndarray) -> float:
-    return float(np.min(np.sort(pvalues) * len(pvalues) / np.arange(1, len(pvalues) + 1)))

@@ -9,9 +9,10 @@ from scipy import optimize, special
 
 _WIDEST_SPREAD = 1.5  # in windows; past it, too little of the shape shows through
 _LOW_QUANTILE = 0.1
+_MIN_GENES = 100
 _STANDARD_ERRORS = 4.0
 _OPPOSED = -0.25  # independent small studies reach about this by chance
-_CANCELLED = 0.15  # of the variance that a sum of independent studies has
+_CANCELLED = 0.2  # of the variance that a sum of independent studies has
 
 
 def null_width(z: np.ndarray) -> np.ndarray:
@@ -24,36 +25,39 @@ def null_width(z: np.ndarray) -> np.ndarray:
     return window * np.sqrt(variance / (1 - variance))
 
 
-def null_correlation(z: np.ndarray) -> np.ndarray:
-    """Studies x studies correlation near zero. It is 0 where too few genes support it."""
+def null_correlation(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Studies x studies: the correlation near zero, and whether their noise is clearly opposed."""
     values, weights = _through(z / _window(z))
     weighted = weights * values
     total = np.maximum(weights.T @ weights, 1e-300)
     mean = weighted.T @ weights / total
     variance = np.clip((weighted * values).T @ weights / total - mean**2, 1e-12, 0.95)
     covariance = weighted.T @ weighted / total - mean * mean.T
+    n_effective = total**2 / np.maximum((weights**2).T @ weights**2, 1e-300)
 
     # The 2 x 2 inverse, less the window's unit precision, inverted again.
     determinant = np.maximum(variance * variance.T - covariance**2, 0)
     correlation = covariance / np.sqrt((variance - determinant) * (variance.T - determinant))
-    n_effective = total**2 / np.maximum((weights**2).T @ weights**2, 1e-300)
-    supported = covariance**2 * n_effective > _STANDARD_ERRORS**2 * variance * variance.T
-    correlation = np.where(supported, np.clip(correlation, -1, 1), 0.0)
+    correlation = np.where(n_effective >= _MIN_GENES, np.clip(correlation, -1, 1), 0.0)
     np.fill_diagonal(correlation, 1.0)
-    return correlation
+
+    if _cancel_out(z, correlation):
+        return correlation, ~np.eye(len(correlation), dtype=bool)
+    beyond_chance = covariance**2 * n_effective > _STANDARD_ERRORS**2 * variance * variance.T
+    return correlation, beyond_chance & (correlation < _OPPOSED)
 
 
-def cancel_out(correlation: np.ndarray) -> bool:
-    """Whether the studies' noise sums to next to nothing, as when each group is compared with the rest."""
-    return bool(correlation.sum() < _CANCELLED * len(correlation))
+def _cancel_out(z: np.ndarray, correlation: np.ndarray) -> bool:
+    """Whether noise and effects both sum to little over the studies, as for each group against the rest.
+
+    Among many groups, no single pair is anti-correlated enough to stand out.
+    """
+    filled = np.nan_to_num(z)
+    all_cancels = filled.sum(axis=1).var() < _CANCELLED * filled.var(axis=0).sum()
+    return bool(all_cancels and correlation.sum() < 2 * _CANCELLED * len(correlation))
 
 
-def opposed_studies(correlation: np.ndarray) -> np.ndarray:
-    """Studies x studies: whose noise is clearly anti-correlated."""
-    return ~np.eye(len(correlation), dtype=bool) if cancel_out(correlation) else correlation < _OPPOSED
-
-
-def remove_opposition(z: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+def remove_opposition(z: np.ndarray, correlation: np.ndarray, opposed_studies: np.ndarray) -> np.ndarray:
     """Take from each study the part that its opposed studies predict, and restore unit variance.
 
     Only non-negative multiples of other studies are added, so effects that agree in sign still agree.
@@ -61,7 +65,7 @@ def remove_opposition(z: np.ndarray, correlation: np.ndarray) -> np.ndarray:
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
     corrected = z.copy()
-    for study, opposed in enumerate(opposed_studies(correlation)):
+    for study, opposed in enumerate(opposed_studies):
         if opposed.any():
             weights, spread = optimize.nnls(root[:, opposed], -root[:, study])
             others = z[:, opposed]

@@ -29,7 +29,7 @@ class Parameters:
     variances: np.ndarray
 
     def log_terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """What the kernels read: log shares, and each log-likelihood ratio against null as a quadratic in z."""
+        """What kernels read: log shares, and each log-likelihood ratio against null as a quadratic in z."""
         precision = 1 / self.variances
         quadratics = np.empty((*self.means.shape, 3))
         quadratics[..., 0] = 0.5 * (np.log(precision) - self.means**2 * precision)

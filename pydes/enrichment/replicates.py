@@ -11,7 +11,7 @@ from pydes.enrichment.evidence import block_evidence
 from pydes.enrichment.kernel import BLOCK
 from pydes.noise import StudyNoise
 
-N_DRAWS = 128  # each is used with both signs, so that swapping the groups changes nothing
+_DRAWS_PER_ROUND = 128  # each is used with both signs, so that swapping the groups changes nothing
 _DRAWS_PER_BATCH = 16
 _VALUES_PER_BATCH = 2**24
 
@@ -40,16 +40,16 @@ class Replicator:
     event: Event
     membership: sparse.csr_array
 
-    def batches(self, seed: int) -> list[np.ndarray]:
+    def draw_round(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Standard normal draws x units, in batches whose size depends on the data alone."""
-        rng, n_units = np.random.default_rng(seed), max(study.units.max() for study in self.noise) + 1
-        draws = rng.standard_normal((N_DRAWS, n_units))
+        n_units = max(study.units.max() for study in self.noise) + 1
+        draws = rng.standard_normal((_DRAWS_PER_ROUND, n_units))
         # Orthogonal columns make the part of each variance that is linear in the noise exact.
-        for start in range(0, n_units, N_DRAWS):
-            columns = draws[:, start : start + N_DRAWS]
-            columns[:] = np.linalg.qr(columns)[0] * np.sqrt(N_DRAWS)
+        for start in range(0, n_units, _DRAWS_PER_ROUND):
+            columns = draws[:, start : start + _DRAWS_PER_ROUND]
+            columns[:] = np.linalg.qr(columns)[0] * np.sqrt(_DRAWS_PER_ROUND)
         size = int(np.clip(_VALUES_PER_BATCH // self.observed.size, 1, _DRAWS_PER_BATCH))
-        return [draws[start : start + size].astype(np.float32) for start in range(0, N_DRAWS, size)]
+        return np.split(draws.astype(np.float32), range(size, _DRAWS_PER_ROUND, size))
 
     def run(self, draws: np.ndarray) -> Batch:
         n_genes = self.membership.shape[1]

@@ -54,7 +54,7 @@ class RandomSets:
 
 
 def _cumulants(values: np.ndarray) -> np.ndarray:
-    """At each tilt s, of one draw from `values` with generating function K: sK′ − K, K′ and K″."""
+    """At each tilt s, of one draw from `values` with generating function K: sK' − K, K' and K''."""
     # Near-equal values are pooled, on the logit scale, so that the cost does not grow with the genes.
     bins = np.round(special.logit(np.clip(values, 1e-9, 1 - 1e-6)) * _BINS_PER_DOUBLING / np.log(2))
     _, members, sizes = np.unique(bins, return_inverse=True, return_counts=True)

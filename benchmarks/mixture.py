@@ -1,0 +1,30 @@
+"""The compiled mixture against plain NumPy, at 20,000 genes x 7 studies."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+import pydes
+from benchmarks.harness import Figure, seconds
+from pydes.enrichment.mixture import CONSTRAINED, EM, starting_point
+from tests.enrichment import paper
+
+
+def run() -> Iterator[Figure]:
+    rng = np.random.default_rng(0)
+    truth = paper.random_parameters(7, rng)
+    z = paper.draw(truth, 20_000, rng)
+
+    em, doubles = EM(z, CONSTRAINED), rng.standard_normal(2 * z.size)
+    one_pass, exponentials = seconds(lambda: em.step(truth), 500), seconds(lambda: np.exp(doubles), 500)
+    detail = f"{one_pass * 1e3:.2f} ms against {exponentials * 1e3:.2f} ms"
+    yield Figure(
+        "One EM pass, one core", "time over np.exp on 2·m·K", one_pass / exponentials, None, 2, detail
+    )
+
+    table = pd.DataFrame(z).add_prefix("gene", axis="index").add_prefix("study", axis="columns")
+    ours = seconds(lambda: pydes.fit(table), 10)
+    plain = seconds(lambda: paper.fit(z, starting_point(z), least_mean=1, least_variance=1))
+    detail = f"{ours * 1e3:.0f} ms against {plain:.1f} s"
+    yield Figure("A whole fit, from a table", "times faster than plain NumPy", plain / ours, 50, None, detail)

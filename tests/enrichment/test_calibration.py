@@ -1,0 +1,65 @@
+"""A small seeded part of benchmarks/calibration.py, on the noise of the shipped influenza data."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import pydes
+from benchmarks.cohorts import cohort
+from benchmarks.scenarios import SIZE_ONLY, SPIKED, Scenario, draw
+
+pytestmark = pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
+
+
+@pytest.fixture(scope="module")
+def analyse():
+    gene_sets = dict(islice(pydes.datasets.gene_ontology().items(), 0, None, 20))
+
+    def runs(scenario, count, bare=False):
+        for run in range(count):
+            trial = draw(scenario, run, [cohort("influenza")], gene_sets)
+            scores = pydes.score(trial.values, **trial.arguments)
+            yield trial, pydes.enrich(scores.z if bare else scores, gene_sets, n_jobs=1)
+
+    return runs
+
+
+@pytest.mark.parametrize(
+    ("scenario", "bare"),
+    [
+        (Scenario("no effect"), False),
+        (Scenario("no effect"), True),
+        (Scenario("no effect", "shared donors", 2), False),
+        (Scenario("same sign, size differs by study", "shared control"), False),
+        (Scenario("a random tenth discordant", "uneven coverage"), False),
+    ],
+)
+def test_null_runs_rarely_make_a_call(analyse, scenario, bare):
+    with_a_call = sum(result.sets["qvalue"].min() <= 0.05 for _, result in analyse(scenario, 12, bare))
+    assert with_a_call <= stats.binom.isf(0.02, 12, 0.05)
+
+
+def test_the_papers_fdr_does_make_calls_on_such_noise(analyse):
+    assert sum(result.sets["des_fdr"].min() <= 0.05 for _, result in analyse(Scenario("no effect"), 6)) >= 3
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_spiked_sets_are_found(analyse, bare):
+    found = [
+        result.sets["qvalue"][trial.special] <= 0.05 for trial, result in analyse(Scenario(SPIKED), 4, bare)
+    ]
+    assert np.mean(found) >= 0.9
+
+
+def test_sets_that_differ_only_in_size_are_not_called(analyse):
+    runs = analyse(Scenario(SIZE_ONLY), 6)
+    assert np.mean([result.sets["qvalue"][trial.special] <= 0.05 for trial, result in runs]) <= 0.05
+
+
+def test_random_sets_get_near_uniform_pvalues_among_discordant_genes():
+    plan = {"n_genes": 10_000, "n_sets": 250, "n_enriched": 0, "discordant_share": 0.25, "correlation": 0}
+    simulated = pydes.simulate.expression(**plan)
+    scores = pydes.score(simulated.data, ("group", "test", "reference"), study="study", pair="donor")
+    assert stats.kstest(pydes.enrich(scores, simulated.gene_sets).sets["pvalue"], "uniform").pvalue > 0.001

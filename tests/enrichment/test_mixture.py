@@ -1,0 +1,109 @@
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
+
+from pydes.enrichment import mixture
+from pydes.enrichment.events import Event, event_probability, expected_share
+from pydes.enrichment.mixture import CONSTRAINED, EM, UNCONSTRAINED, fit_mixture, starting_point
+from tests.enrichment import paper
+
+seeds, study_counts = st.integers(0, 2**32 - 1), st.integers(2, 8)
+
+
+def simulated(seed, n_studies, n_genes=600, missing=0.2):
+    rng = np.random.default_rng(seed)
+    truth = paper.random_parameters(n_studies, rng)
+    return truth, paper.draw(truth, n_genes, rng, missing)
+
+
+def assert_same(first, second, **tolerance):
+    for ours, theirs in zip(astuple(first), astuple(second), strict=True):
+        np.testing.assert_allclose(ours, theirs, **tolerance)
+
+
+@given(seeds, study_counts, st.sampled_from([CONSTRAINED, UNCONSTRAINED]))
+def test_one_pass_is_the_papers(seed, n_studies, bounds):
+    truth, z = simulated(seed, n_studies)
+    log_likelihood, updated = EM(z, bounds).step(truth)
+    expected_likelihood, expected = paper.em_step(z, truth, bounds.mean, bounds.variance)
+    assert log_likelihood == pytest.approx(expected_likelihood, rel=1e-11)
+    assert_same(updated, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("constrain", [True, False])
+def test_the_accelerated_fit_ends_where_plain_em_does(constrain):
+    _, z = simulated(1, 4, n_genes=3000)
+    bounds = CONSTRAINED if constrain else UNCONSTRAINED
+    expected_likelihood, expected = paper.fit(
+        z, starting_point(z), 1e-7, least_mean=bounds.mean, least_variance=bounds.variance
+    )
+    fitted = fit_mixture(z, constrain)
+    assert fitted.converged
+    assert fitted.log_likelihood == pytest.approx(expected_likelihood, abs=0.01)
+    assert_same(fitted.parameters, expected, atol=0.02)
+
+
+@given(seeds, study_counts, st.booleans())
+def test_the_likelihood_never_falls(seed, n_studies, pure_noise):
+    _, z = simulated(seed, n_studies, n_genes=300)
+    if pure_noise:
+        z = np.random.default_rng(seed).standard_normal(z.shape)
+    with pytest.MonkeyPatch.context() as patch:
+        values = []
+        for passes in range(2, 40, 4):
+            patch.setattr(mixture, "MAX_PASSES", passes)
+            values.append(fit_mixture(z, constrain=seed % 2 == 0).log_likelihood)
+    assert np.diff(values).min() > -1e-8
+
+
+def test_parameters_are_recovered():
+    truth, z = simulated(2, 5, n_genes=60_000)
+    found = fit_mixture(z).parameters
+    np.testing.assert_allclose(found.classes, truth.classes, atol=0.01)
+    np.testing.assert_allclose(found.states, truth.states, atol=0.025)
+    np.testing.assert_allclose(found.means, truth.means, atol=0.06)
+    np.testing.assert_allclose(found.variances, truth.variances, rtol=0.08)
+
+
+@given(seeds, study_counts)
+def test_order_and_direction_change_nothing(seed, n_studies):
+    rng = np.random.default_rng(seed)
+    z = 1.2 * rng.standard_normal((400, n_studies))  # a flat likelihood, where rounding would show
+    studies, fitted = rng.permutation(n_studies), fit_mixture(z)
+    shuffled = fit_mixture(-rng.permutation(z)[:, studies])
+    assert shuffled.log_likelihood == pytest.approx(fitted.log_likelihood, abs=1e-9)
+    assert_same(shuffled.parameters, fitted.parameters.of_studies(studies).mirrored(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("n_studies", [2, 100])
+@pytest.mark.parametrize("constrain", [True, False])
+def test_huge_z_in_many_studies_stays_finite_and_right(n_studies, constrain):
+    rng = np.random.default_rng(3)
+    signs = np.repeat(rng.choice([0, 1, -1], (600, 1)), n_studies, axis=1)
+    signs[:120] = rng.permuted(np.tile([1, -1], (120, n_studies // 2)), axis=1)
+    z = np.clip(38 * signs + rng.standard_normal(signs.shape), -40, 40)
+    fitted = fit_mixture(z, constrain)
+    found = fitted.parameters
+
+    means, variances = np.c_[[0] * n_studies, found.means], np.c_[[1] * n_studies, found.variances]
+    log_phi = stats.norm.logpdf(z[:, :, None], means, np.sqrt(variances))
+    independent = special.logsumexp(log_phi, b=found.states, axis=2).sum(axis=1)
+    expected = special.logsumexp(np.c_[log_phi.sum(axis=1), independent], b=found.classes, axis=1).sum()
+    assert fitted.converged
+    assert fitted.log_likelihood == pytest.approx(expected, rel=1e-9)
+    np.testing.assert_allclose(event_probability(z, found, Event()), np.arange(600) < 120, atol=1e-9)
+
+
+def test_no_variance_collapses_on_a_pile_of_equal_scores():
+    z = np.random.default_rng(4).standard_normal((2000, 3))
+    z[:400] = 5.2
+    assert fit_mixture(z, constrain=False).parameters.variances.min() >= UNCONSTRAINED.variance
+
+
+def test_constraints_keep_noise_from_looking_discordant():
+    z = np.random.default_rng(5).standard_normal((20_000, 4))
+    assert expected_share(fit_mixture(z).parameters, Event()) < 0.01
