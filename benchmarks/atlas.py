@@ -20,7 +20,7 @@ DESIGN = {"contrast": ("group", "stim", "ctrl"), "study": "cell_type", "replicat
 
 
 def write_atlas(path: Path, n_cells: int) -> None:
-    """About 1,000 genes a cell, and cells in random order, which is the hard case for summing them."""
+    """About 500 genes a cell, and cells in random order, which is the hard case for summing them."""
     rng = np.random.default_rng(0)
     sheet = pd.DataFrame(
         {
@@ -33,7 +33,7 @@ def write_atlas(path: Path, n_cells: int) -> None:
     anndata.AnnData(obs=sheet, var=pd.DataFrame(index=[f"G{gene}" for gene in range(N_GENES)])).write_h5ad(
         path
     )
-    rates = rng.lognormal(-4, 1.6, N_GENES)
+    rates = rng.lognormal(-4.8, 1.6, N_GENES)
     cells = sparse.vstack(
         [sparse.csr_matrix(rng.poisson(rates, (500, N_GENES)), dtype=np.float32) for _ in range(4)]
     )
@@ -55,7 +55,7 @@ def run(n_cells: int = 1_000_000) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, progress.silenced():
         path = Path(folder) / "atlas.h5ad"
         write_atlas(path, n_cells)
-        work = f"{n_cells:,} cells x {N_GENES:,} genes, from an h5ad of {path.stat().st_size / 1e9:.1f} GB to z-scores"
+        work = f"{n_cells:,} cells x {N_GENES:,} genes, from h5ad ({path.stat().st_size / 1e9:.1f} GB) to z"
         reading = seconds(lambda: read_through(path), 2)
         scoring = seconds(lambda: pydes.score(path, **DESIGN), 2)
         detail = f"{scoring:.1f} s against {reading:.1f} s"

@@ -1,12 +1,12 @@
 """The steps that score, log_ratios and scan share: from the user's data to studies on the log scale."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from pydes import progress
 from pydes.errors import InputError, listing, require_choice, require_count
 from pydes.io.expression import Expression
 from pydes.io.identifiers import best_rows
@@ -31,8 +31,7 @@ class Study(NamedTuple):
     logs: LogValues
 
 
-@dataclass(frozen=True)
-class _Cohort:
+class _Cohort(NamedTuple):
     """One data set in memory: samples x genes, and each sample's roles."""
 
     values: np.ndarray
@@ -55,7 +54,10 @@ def read_studies(
         require_choice("scale", scale, SCALES)
     require_count("min_cells", min_cells)
     require_columns({it.source: it.samples for it in data.values()}, request, notes)
-    roles = {name: read_roles(it.samples, request, it.source, notes) for name, it in data.items()}
+    labels = {name: name if len(data) > 1 else "" for name in data}
+    roles = {
+        name: read_roles(it.samples, request, it.source, labels[name], notes) for name, it in data.items()
+    }
     require_within("studies", sum(it["study"].nunique() if "study" in it else 1 for it in roles.values()))
     if request.pair is not None and not any("pair" in it and has_mate(it).any() for it in roles.values()):
         raise InputError(
@@ -64,55 +66,82 @@ def read_studies(
         )
     methods: dict[str, list[str]] = {}
     for data_set, expression in data.items():
-        cohort = _load(expression, roles[data_set], scale, notes)
-        summed = "n_cells" in cohort.roles and cohort.roles["n_cells"].max() > 1
-        for level, members in study_members(cohort.roles).items():
-            name = f"{data_set}: {level}" if level and len(data) > 1 else level or data_set
-            if design := _design(members, min_cells, name, notes):
-                values = cohort.values[design.samples["row"].to_numpy()]
-                logs = to_log(values, design.is_test, "counts" if summed else scale, name)
-                methods.setdefault(logs.method, []).append(name)
-                yield Study(name, data_set, cohort.genes, design, logs)
+        cohort = _load(expression, roles[data_set], scale, labels[data_set], notes)
+        for study in _studies_of(cohort, data_set, len(data) > 1, scale, min_cells, notes):
+            methods.setdefault(study.logs.method, []).append(study.name)
+            yield study
     if not methods:
         raise InputError(
-            f"No study has at least {min_cells} cells in most of its donors, and 2 replicates a group. "
+            f"No study has {min_cells} cells in most of its donors, 2 replicates a group and enough counts. "
             f"Check that {request.replicate!r} names the donors or samples, or lower min_cells."
         )
     for method, studies in methods.items():
         notes.add("transformed" if scale else "assumed", method, studies)
 
 
-def _load(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
-    read = _summed if "replicate" in roles else _as_samples
-    cohort = read(expression, roles, scale, notes)
-    values, roles, source = cohort.values, cohort.roles, expression.source
+def _studies_of(
+    cohort: _Cohort, data_set: str, one_of_several: bool, scale: str | None, min_cells: int, notes: Notes
+) -> Iterator[Study]:
+    if "n_cells" in cohort.roles and cohort.roles["n_cells"].max() > 1:
+        scale = "counts"
+    levels = study_members(cohort.roles)
+    with progress.step(f"Scoring the studies of {data_set}", len(levels)) as advance:
+        for level, members in levels.items():
+            name = (
+                f"{data_set}: {level}"
+                if level not in ("", data_set) and one_of_several
+                else level or data_set
+            )
+            if design := _design(members, min_cells, name, notes):
+                values = cohort.values[design.samples["row"].to_numpy()]
+                logs = to_log(values, design.is_test, scale, name)
+                if "n_cells" in members and np.isnan(logs.values).all():
+                    notes.add(
+                        "dropped", "The study was left out: no gene has enough counts.", [name], study=name
+                    )
+                else:
+                    yield Study(name, data_set, cohort.genes, design, logs)
+            advance()
+
+
+def _load(
+    expression: Expression, roles: pd.DataFrame, scale: str | None, label: str, notes: Notes
+) -> _Cohort:
+    if "replicate" in roles:
+        values, samples = _summed(expression, roles, scale)
+        if len(samples) < len(roles):
+            message = f"{len(roles):,} cells were summed into one sample a replicate, study and group."
+            notes.add("merged", message, samples.index, study=label)
+    else:
+        values, samples = _as_samples(expression, roles)
     infinite = np.isinf(values)
-    message = f"{source}: some genes have infinite values, which were treated as missing."
-    notes.add_if_any("dropped", message, cohort.genes[infinite.any(axis=0)])
     values[infinite] = np.nan
+    message = "Some genes have infinite values, which were treated as missing."
+    notes.add_if_any("dropped", message, expression.genes[infinite.any(axis=0)], study=label)
     filled = np.any((values > 0) | (values < 0), axis=1)
-    notes.add_if_any(
-        "dropped", f"{source}: samples with only zeros or gaps were left out.", roles.index[~filled]
-    )
     if not filled.any():
-        raise InputError(f"{source}: every value is zero or missing.")
-    kept = best_rows(cohort.genes, column_means(values), notes)
-    roles = roles[filled]
-    return _Cohort(values.take(kept, axis=1), cohort.genes[kept], roles.assign(mated=has_mate(roles)))
+        raise InputError(f"{expression.source}: every value is zero or missing.")
+    notes.add_if_any(
+        "dropped", "Samples with only zeros or gaps were left out.", samples.index[~filled], study=label
+    )
+    samples = samples[filled]
+    kept = best_rows(expression.genes, column_means(values), notes, study=label)
+    return _Cohort(values.take(kept, axis=1), expression.genes[kept], samples.assign(mated=has_mate(samples)))
 
 
-def _as_samples(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
+def _as_samples(expression: Expression, roles: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     cells.require_not_cells(expression.values, roles, expression.source)
     require_within("samples", len(roles), expression.source)
     require_within("values", len(roles) * len(expression.genes), expression.source)
     if roles.index.has_duplicates:
         repeats = roles.index[roles.index.duplicated()].unique()
         raise InputError(f"{expression.source}: several samples are named {listing(repeats)}. Rename them.")
-    values = read_rows(expression.values, roles["row"].to_numpy())
-    return _Cohort(values, expression.genes, roles.assign(row=np.arange(len(roles))))
+    return read_rows(expression.values, roles["row"].to_numpy()), roles.assign(row=np.arange(len(roles)))
 
 
-def _summed(expression: Expression, roles: pd.DataFrame, scale: str | None, notes: Notes) -> _Cohort:
+def _summed(
+    expression: Expression, roles: pd.DataFrame, scale: str | None
+) -> tuple[np.ndarray, pd.DataFrame]:
     source = expression.source
     pooled, samples = cells.pool_cells(roles, source)
     if len(samples) < len(roles):
@@ -121,9 +150,7 @@ def _summed(expression: Expression, roles: pd.DataFrame, scale: str | None, note
     require_within("values", len(samples) * len(expression.genes), f"{source}, summed by replicate,")
     sample_of = np.full(len(expression.samples), -1)
     sample_of[roles["row"].to_numpy()] = pooled
-    message = f"{source}: {len(roles):,} cells were summed into one sample a replicate, study and group."
-    notes.add("merged", message, samples.index)
-    return _Cohort(sum_cells(expression.values, sample_of, len(samples)), expression.genes, samples)
+    return sum_cells(expression.values, sample_of, len(samples)), samples
 
 
 def _design(members: pd.DataFrame, min_cells: int, study: str, notes: Notes) -> Design | None:

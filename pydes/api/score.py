@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes import progress
 from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies, some_pairs
 from pydes.api.inputs import as_expressions
 from pydes.api.scores import Scores
@@ -134,16 +133,12 @@ def _subsets(
 
 
 def _score_each(studies: Iterable[Study], test: str, seed: int, notes: Notes) -> Iterator[_Scored]:
-    with progress.step("Scoring studies") as advance:
-        for study in studies:
-            scores = score_study(study.logs, study.design, test, seed, study.name)
-            why = "too few counts" if study.logs.scale == "counts" else "constant values, or too many gaps,"
-            untested = study.genes[np.isnan(scores.z)]
-            notes.add_if_any(
-                "dropped", f"Genes with {why} are not measured here.", untested, study=study.name
-            )
-            yield _Scored(study.name, study.data_set, study.genes, scores, _summary(study))
-            advance()
+    for study in studies:
+        scores = score_study(study.logs, study.design, test, seed, study.name)
+        why = "too few counts" if study.logs.scale == "counts" else "constant values, or too many gaps,"
+        untested = study.genes[np.isnan(scores.z)]
+        notes.add_if_any("dropped", f"Genes with {why} are not measured here.", untested, study=study.name)
+        yield _Scored(study.name, study.data_set, study.genes, scores, _summary(study))
 
 
 def _summary(study: Study) -> dict[str, Any]:

@@ -70,4 +70,5 @@ class Scores(Result):
         )
 
     def __repr__(self) -> str:
-        return f"Scores: {len(self.z):,} genes x {self.z.shape[1]} studies\n{self.design.to_string()}"
+        studies = "1 study" if self.z.shape[1] == 1 else f"{self.z.shape[1]} studies"
+        return f"Scores: {len(self.z):,} genes x {studies}\n{self.design.to_string()}"

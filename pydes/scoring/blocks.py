@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-_BLOCK_VALUES = 16_000_000
+from pydes.errors import InputError
+
+_BLOCK_VALUES = 7_000_000  # arrays this small are recycled by malloc; larger ones fault in fresh pages
 _PEEK_SLICES, _PEEK_WIDTH = 4, 64
 
 
@@ -19,12 +21,27 @@ class Block(NamedTuple):
 
     def read(self, matrix: Any) -> Any:
         """A NumPy array, or a CSR or CSC matrix."""
+        if hasattr(matrix, "group"):
+            piece = self._read_stored(matrix.group, matrix.format)
+            try:
+                piece.check_format()  # an index out of range would make the kernels write anywhere
+            except ValueError as error:
+                raise InputError(f"The file's sparse matrix is damaged: {error}.") from error
+            return piece
         piece = matrix[self.rows, self.genes]
         if hasattr(piece, "compute"):
             piece = piece.compute()
         if not sparse.issparse(piece):
             return np.asarray(piece)
         return piece if piece.format in ("csr", "csc") else piece.tocsr()
+
+    def _read_stored(self, group: Any, layout: str) -> Any:
+        """Straight from the three arrays: anndata's slicing costs more than reading a block does."""
+        part, build = (self.rows, sparse.csr_matrix) if layout == "csr" else (self.genes, sparse.csc_matrix)
+        offsets = group["indptr"][part.start : part.stop + 1]
+        stored = slice(int(offsets[0]), int(offsets[-1]))
+        shape = [side.stop - side.start for side in self]
+        return build((group["data"][stored], group["indices"][stored], offsets - offsets[0]), shape=shape)
 
 
 def blocks(matrix: Any) -> list[Block]:

@@ -19,20 +19,24 @@ _LARGEST_LOG_COUNT = 20
 def pool_cells(cells: pd.DataFrame, source: str) -> tuple[np.ndarray, pd.DataFrame]:
     """Each cell's sample, and the roles of those samples: one a replicate, study and group."""
     keys = [cells[role].cat.codes.to_numpy() for role in ("study", "replicate") if role in cells]
-    cells = cells.reset_index(drop=True)
-    grouped = cells.groupby([*keys, cells["test"].to_numpy()])
+    key = np.ravel_multi_index(
+        [*keys, cells["test"].to_numpy()], [int(it.max()) + 2 for it in keys] + [2], mode="wrap"
+    )
+    sample_of = pd.factorize(key, sort=True)[0]
     for role in cells.columns[cells.columns.str.startswith((COVARIATE, "pair"))]:
-        mixed = (grouped[role].nunique() > 1).to_numpy()
+        mixed = cells[role].groupby(sample_of).nunique(dropna=False).to_numpy() > 1
         if mixed.any():
+            examples = listing(cells["replicate"][mixed[sample_of]].unique())
             raise InputError(
-                f"{source}: the {role} differs between the cells of one replicate, as in "
-                f"{listing(grouped['replicate'].first()[mixed].unique())}. It must describe whole replicates."
+                f"{source}: the {role} differs between the cells of one replicate, as in {examples}. "
+                "It must describe whole replicates."
             )
-    samples = grouped.first().assign(level=grouped["level"].agg(lambda levels: levels.sort_values().iloc[0]))
-    samples = samples.assign(row=np.arange(len(samples)), n_cells=grouped.size())
+    # A sample takes its roles from a cell at its lowest level, which no order of the cells can change.
+    first = pd.Series(cells["level"].cat.codes.to_numpy()).groupby(sample_of).idxmin().to_numpy()
+    samples = cells.iloc[first].assign(row=np.arange(len(first)), n_cells=np.bincount(sample_of))
     parts = samples[[role for role in ("replicate", "study", "level") if role in samples]]
     names = [", ".join(part for part in row if isinstance(part, str)) for row in parts.to_numpy()]
-    return grouped.ngroup().to_numpy(), samples.set_axis(names)
+    return sample_of, samples.set_axis(names)
 
 
 def with_enough_cells(
@@ -43,14 +47,12 @@ def with_enough_cells(
     usable = enough[has_mate(enough)] if paired else enough
     # Controls that all studies share say nothing about how well this one is covered.
     seen, kept = (
-        donor_names(table[table["study"].notna()] if "study" in table else table).nunique()
+        len(set(donor_names(table[table["study"].notna()] if "study" in table else table)))
         for table in (samples, usable)
     )
     if 2 * kept < seen or min(usable["test"].sum(), (~usable["test"]).sum()) < 2:
         where = " in both groups" if paired else ""
-        message = (
-            f"The study was left out: {kept} of its {seen} donors have at least {min_cells} cells{where}"
-        )
+        message = f"The study was left out: {kept} of its {seen} donors have enough cells ({min_cells} or more){where}"
         reason = "." if 2 * kept < seen else ", and each group needs 2 replicates."
         notes.add("dropped", message + reason, [study], study=study)
         return None

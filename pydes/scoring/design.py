@@ -76,17 +76,27 @@ def _slot_means(values: np.ndarray, slots: np.ndarray) -> np.ndarray:
         return (members @ np.where(present, values, 0)) / (members @ present)
 
 
-def donor_names(roles: pd.DataFrame) -> pd.Series:
+def _donor_column(roles: pd.DataFrame) -> pd.Series | None:
+    return roles.get("pair", roles.get("replicate"))
+
+
+def donor_names(roles: pd.DataFrame) -> np.ndarray:
     """Each sample's donor. One whose donor is unknown stands alone, under a name that no donor can have."""
-    alone = pd.Series([f" {name}" for name in roles.index], roles.index, dtype=object)
-    role = next((role for role in ("pair", "replicate") if role in roles), None)
-    return alone if role is None else roles[role].astype(object).where(roles[role].notna(), alone)
+    donors = _donor_column(roles)
+    known = [None] * len(roles) if donors is None else donors.tolist()
+    names = [
+        donor if isinstance(donor, str) else f" {sample}"
+        for donor, sample in zip(known, roles.index, strict=True)
+    ]
+    return np.array(names, object)
 
 
-def has_mate(roles: pd.DataFrame) -> pd.Series:
+def has_mate(roles: pd.DataFrame) -> np.ndarray:
     """Whether each sample's donor is seen in both groups."""
-    donors = donor_names(roles)
-    return donors.isin(set(donors[roles["test"]]) & set(donors[~roles["test"]]))
+    if (column := _donor_column(roles)) is None:
+        return np.zeros(len(roles), bool)
+    donors, test = column.cat.codes.to_numpy(), roles["test"].to_numpy()
+    return (donors >= 0) & np.isin(donors, donors[test]) & np.isin(donors, donors[~test])
 
 
 def make_design(roles: pd.DataFrame, paired: bool, study: str, notes: Notes) -> Design:
@@ -98,7 +108,7 @@ def make_design(roles: pd.DataFrame, paired: bool, study: str, notes: Notes) -> 
         unmated = roles.index[~(mated | shared)]
         notes.add_if_any("dropped", "Samples with no mate were left out.", unmated, study=study)
         roles = roles[mated]
-    donors, test = donor_names(roles).to_numpy(), roles["test"].to_numpy()
+    donors, test = donor_names(roles), roles["test"].to_numpy()
     if paired:
         pairs, observed = pd.factorize(donors, sort=True)
         slots = 2 * pairs + test

@@ -1,6 +1,7 @@
 """Sample-sheet columns as people type them: any letter case, stray spaces, 60 for "60"."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -14,7 +15,7 @@ _BLANKS = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"}
 
 def as_text(value: object) -> str:
     """A label without stray spaces, and without the ".0" that a gap gives a column of whole numbers."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(value).split()))
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFKC", str(value)).split()))
 
 
 def find_column(sheet: pd.DataFrame, name: str) -> pd.Series | None:

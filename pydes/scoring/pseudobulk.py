@@ -16,6 +16,7 @@ def sum_cells(matrix: Any, sample_of: np.ndarray, n_samples: int) -> np.ndarray:
     matrix = sliceable(matrix)
     totals = np.zeros((n_samples, matrix.shape[1]))
     wanted = [block for block in blocks(matrix) if np.any(sample_of[block.rows] >= 0)]
+    sample_of = sample_of.astype(np.int32)  # half the cache
     adding: Future[None] | None = None
     # One block is added while the next is read.
     with ThreadPoolExecutor(1) as adder, progress.step("Summing cells", len(wanted)) as advance:
@@ -52,10 +53,11 @@ def _add_cells(
     sample_of: np.ndarray,
     cells: np.ndarray,
 ) -> None:
+    # Unsigned indices spare a check for negative ones on every entry.
     for cell in cells:
         total = totals[sample_of[cell], first_gene:]
-        for entry in range(offsets[cell], offsets[cell + 1]):
-            total[genes[entry]] += counts[entry]
+        for entry in range(np.uint64(offsets[cell]), np.uint64(offsets[cell + 1])):
+            total[np.uint64(genes[entry])] += counts[entry]
 
 
 @kernel
@@ -69,8 +71,8 @@ def _add_genes(
 ) -> None:
     total = np.zeros(len(totals) + 1)  # skipped cells, at -1, land on the spare last place
     for gene in range(len(offsets) - 1):
-        for entry in range(offsets[gene], offsets[gene + 1]):
-            total[sample_of[cells[entry]]] += counts[entry]
+        for entry in range(np.uint64(offsets[gene]), np.uint64(offsets[gene + 1])):
+            total[sample_of[np.uint64(cells[entry])]] += counts[entry]
         for sample in range(len(totals)):
             totals[sample, first_gene + gene] += total[sample]
             total[sample] = 0

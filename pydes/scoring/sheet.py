@@ -101,11 +101,11 @@ def _groups(sheet: pd.DataFrame, request: Request, notes: Notes) -> pd.Categoric
     return as_labels(column, notes, keep_case=request.keep_case, literal=request.test + request.reference)
 
 
-def read_roles(sheet: pd.DataFrame, request: Request, source: str, notes: Notes) -> pd.DataFrame:
+def read_roles(sheet: pd.DataFrame, request: Request, source: str, label: str, notes: Notes) -> pd.DataFrame:
     """One row a sample (or cell) of the contrast.
 
     The columns are `row` (in the matrix), `level`, `test`, and whichever of `study`, `pair`, `replicate`
-    and the covariates the sheet has.
+    and the covariates the sheet has. Refusals name the `source`, and notes carry the `label`.
     """
     levels = _groups(sheet, request, notes)
     test, reference = (
@@ -125,28 +125,19 @@ def read_roles(sheet: pd.DataFrame, request: Request, source: str, notes: Notes)
             roles[COVARIATE + name] = as_covariate(column, notes)
         elif column is not None:
             roles[role] = as_labels(column, notes)
-    others = roles["level"][~(test | reference)]
-    message = f"{source}: samples at other levels of {request.column!r} were left out."
-    notes.add_if_any("dropped", message, others.dropna().unique().sort_values())
-    message = f"{source}: samples with no {request.column!r} were left out."
-    notes.add_if_any("dropped", message, others.index[others.isna()])
-    return _without_blanks(roles[test | reference], source, notes)
-
-
-def _without_blanks(roles: pd.DataFrame, source: str, notes: Notes) -> pd.DataFrame:
+    others = levels[~(test | reference)].remove_unused_categories().categories
+    unlisted = f"at other levels of {request.column!r} ({listing(others, 20)})"
+    reasons = {unlisted: ~(test | reference | levels.isna()), f"with no {request.column!r}": levels.isna()}
     if "study" in roles:
-        blank = roles["study"].isna() & roles["test"]
-        notes.add_if_any(
-            "dropped", f"{source}: test samples with no study were left out.", roles.index[blank]
-        )
-        roles = roles[~blank]
+        reasons["in the test group but in no study"] = test & roles["study"].isna().to_numpy()
     if "replicate" in roles:
-        blank = roles["replicate"].isna()
-        notes.add_if_any("dropped", f"{source}: cells with no replicate were left out.", roles.index[blank])
-        roles = roles[~blank]
-    if not roles["test"].any():
+        reasons["with no replicate"] = (test | reference) & roles["replicate"].isna().to_numpy()
+    for reason, left_out in reasons.items():
+        notes.add_if_any("dropped", f"Samples {reason} were left out.", sheet.index[left_out], study=label)
+    kept = ~np.any(list(reasons.values()), axis=0)
+    if not np.any(test & kept):
         raise InputError(f"{source}: every test sample has a blank study or replicate. Fill in the sheet.")
-    return roles
+    return roles if kept.all() else roles[kept]
 
 
 def study_members(roles: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -81,6 +81,15 @@ def test_thin_donors_and_thin_cell_types_are_left_out_and_named(cells):
         score(cells, min_cells=21)
 
 
+def test_a_cell_type_with_almost_no_reads_is_left_out(cells):
+    counts = cells.X.toarray()
+    faint = (cells.obs["cell_type"] == "B").to_numpy()
+    counts[faint] = np.eye(150)[cells.obs["cell"][faint]]
+    scores = score(with_values(cells, counts))
+    assert scores.z.columns.tolist() == ["CD4/CD8"]
+    assert noted(scores, "no gene has enough counts")["study"].item() == "B"
+
+
 @pytest.mark.parametrize("suffix", ["h5ad", "zarr"])
 @pytest.mark.parametrize("layout", ["tocsr", "tocsc", "toarray"])
 def test_files_give_the_same_scores(cells, tmp_path, suffix, layout):

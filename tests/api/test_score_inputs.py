@@ -38,7 +38,7 @@ def test_spellings_of_a_label_are_one_level():
 
 def test_a_synonym_joins_only_when_listed():
     data = edited(tissue={"S0": "cancer"})
-    assert noted(score(data), "other levels")["examples"].item() == "'cancer'"
+    assert noted(score(data), "other levels of 'tissue' ('cancer')")["examples"].item() == "'S0'"
     assert_array_equal(score(data).z, score(without("S0", "S1")).z)
     assert_array_equal(score(data, ("tissue", ["tumor", "cancer"], "normal")).z, score(cohort()).z)
 

@@ -9,6 +9,7 @@ import zarr
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+from pydes import InputError
 from pydes.scoring import blocks
 from pydes.scoring.pseudobulk import sum_cells
 
@@ -68,3 +69,11 @@ def test_sparse_counts_are_never_made_dense(monkeypatch):
     tracemalloc.stop()
     assert totals.sum() == 20_000
     assert peak < 10e6
+
+
+def test_a_damaged_file_is_refused(tmp_path):
+    with h5py.File(tmp_path / "cells.h5", "w") as file:
+        anndata.io.write_elem(file, "X", sparse.csr_matrix(COUNTS))
+        file["X/indices"][100] = 10**6
+        with pytest.raises(InputError, match="damaged"):
+            sum_cells(anndata.io.sparse_dataset(file["X"]), np.zeros(300, int), 1)
