@@ -39,13 +39,6 @@ class _Cohort(NamedTuple):
     roles: pd.DataFrame
 
 
-def as_seed(rng: int | np.random.Generator | None) -> int:
-    if rng is None or isinstance(rng, np.random.Generator):
-        return int(np.random.default_rng(rng).integers(2**31))
-    require_count("rng", rng, minimum=0)
-    return int(rng)
-
-
 def read_studies(
     data: Mapping[str, Expression], request: Request, scale: str | None, min_cells: int, notes: Notes
 ) -> Iterator[Study]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies
+from pydes.api.cohort import Study, only_paired_study, read_studies
 from pydes.api.inputs import as_expressions
 from pydes.api.markers import Job, Row, measure, measure_each, ranked
 from pydes.enrichment.events import Event
@@ -24,6 +24,7 @@ from pydes.record import Record
 from pydes.scoring.sheet import Request
 from pydes.scoring.splits import Split
 from pydes.scoring.subsets import PairedCohort
+from pydes.seeds import Rng, as_seed
 from pydes.version import __version__
 
 _MOST_MARKERS_A_TASK = 16
@@ -49,7 +50,7 @@ def scan(
     min_each: int = 1,
     constrain: bool = True,
     checkpoint: str | PathLike[str] | None = None,
-    rng: int | np.random.Generator | None = 0,
+    rng: Rng = 0,
     n_jobs: int | None = None,
     executor: Executor | None = None,
 ) -> pd.DataFrame:

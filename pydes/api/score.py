@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes.api.cohort import Study, as_seed, only_paired_study, read_studies, some_pairs
+from pydes.api.cohort import Study, only_paired_study, read_studies, some_pairs
 from pydes.api.inputs import as_expressions
 from pydes.api.scores import Scores
 from pydes.errors import InputError, require_choice
@@ -17,6 +17,7 @@ from pydes.notes import Notes
 from pydes.scoring.sheet import Request
 from pydes.scoring.splits import Split
 from pydes.scoring.study import TESTS, StudyScores, column_means, score_study
+from pydes.seeds import Rng, as_seed
 
 
 def score(
@@ -37,7 +38,7 @@ def score(
     id_map: Any = None,
     scale: str | None = None,
     test: str = "moderated",
-    rng: int | np.random.Generator | None = 0,
+    rng: Rng = 0,
 ) -> Scores:
     """Compare two groups in each study, and give each gene a z-score: positive is higher in the test group.
 

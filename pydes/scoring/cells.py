@@ -52,7 +52,7 @@ def with_enough_cells(
     )
     if 2 * kept < seen or min(usable["test"].sum(), (~usable["test"]).sum()) < 2:
         where = " in both groups" if paired else ""
-        message = f"The study was left out: {kept} of its {seen} donors have enough cells ({min_cells} or more){where}"
+        message = f"The study was left out: {kept} of its {seen} donors have {min_cells} or more cells{where}"
         reason = "." if 2 * kept < seen else ", and each group needs 2 replicates."
         notes.add("dropped", message + reason, [study], study=study)
         return None

@@ -10,6 +10,8 @@ from pydes.errors import InputError, listing
 from pydes.notes import Notes
 from pydes.scoring.sheet import COVARIATE
 
+_ENOUGH_TO_LEND_NOISE = 7  # replicates in one group that let the other have only one
+
 
 @dataclass(frozen=True)
 class Design:
@@ -118,7 +120,7 @@ def make_design(roles: pd.DataFrame, paired: bool, study: str, notes: Notes) -> 
     repeats = roles.index[np.bincount(slots)[slots] > 1]
     notes.add_if_any("merged", "Samples of one donor in one group were averaged.", repeats, study=study)
     design = Design(roles, paired, slots, observed)
-    _require_replicates(design, study)
+    _require_replicates(design, study, notes)
     _require_separable(design, study, notes)
     return design
 
@@ -137,7 +139,7 @@ def _with_covariates(roles: pd.DataFrame, study: str, notes: Notes) -> pd.DataFr
     return roles
 
 
-def _require_replicates(design: Design, study: str) -> None:
+def _require_replicates(design: Design, study: str, notes: Notes) -> None:
     n_test, n_reference = (len(set(design.slots[side])) for side in (design.is_test, ~design.is_test))
     if min(n_test, n_reference) >= 2:
         return
@@ -146,6 +148,13 @@ def _require_replicates(design: Design, study: str) -> None:
             f"Study {study!r} has {n_test} complete {'pair' if n_test == 1 else 'pairs'}, and needs at least "
             "2 replicates. Add samples, or leave the study out."
         )
+    if min(n_test, n_reference) == 1 and max(n_test, n_reference) >= _ENOUGH_TO_LEND_NOISE:
+        lone = design.samples.index[design.is_test == (n_test == 1)]
+        message = (
+            "One group has a single replicate, so every effect rests on it. Noise comes from the other group."
+        )
+        notes.add("warning", message, lone, study=study)
+        return
     advice = "Add samples, or leave the study out."
     if n_test == 0:
         advice = "If these are controls for all the other studies, leave their study blank."

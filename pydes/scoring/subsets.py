@@ -26,6 +26,7 @@ class PairedCohort(NamedTuple):
             scaled, variances, df = _one_sample(self.ratios, pairs, marker)
             trend = None if self.levels is None else _means(self.levels, pairs, marker)[0]
             z[subset] = _interpolated_z(*moderated_t(scaled, variances, df, trend))
+        z[np.isnan(z).all(axis=1)] = 0  # a subset in which nothing can be tested is no evidence
         return z.T
 
 

@@ -110,6 +110,14 @@ def test_a_study_without_donors_is_unpaired_and_says_so():
     assert_array_equal(scores.z["b"], pydes.score(other, CONTRAST).z["data"])
 
 
+@pytest.mark.parametrize("test", ["moderated", "permutation"])
+def test_a_lone_sample_against_a_large_group_is_scored_with_a_warning(test):
+    with pytest.warns(PydesWarning, match="single replicate"):
+        scores = pydes.score(cohort()[[0, *range(1, 24, 2)]], CONTRAST, test=test)
+    assert noted(scores, "single replicate")["examples"].item() == "'S0'"
+    assert scores.z["data"][:20].mean() > 1
+
+
 def test_gaps_infinities_and_constant_genes():
     data = cohort()
     data.X[:, 0] = 5
