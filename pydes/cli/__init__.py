@@ -1,5 +1,7 @@
 """The ``pydes`` command. Nothing heavy is imported until a command runs, so that help comes at once."""
 
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -45,4 +47,6 @@ def _overview(
 
 
 def main() -> None:
+    # A job scheduler's SIGTERM then unwinds as Ctrl-C does, and leaves earlier output whole.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     app(prog_name="pydes")

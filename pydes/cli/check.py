@@ -25,9 +25,9 @@ def check(
     scheduler: Scheduler = None,
 ) -> None:
     """Show what `run` would understand, without fitting."""
-    from pydes.api.inputs import as_gene_sets
-    from pydes.api.study_checks import check_studies, without_built_in_opposition
+    from pydes.api.prepare import prepare_sets, prepare_studies
     from pydes.api.z_scores import as_scores
+    from pydes.enrichment.events import Event
     from pydes.io.folder import require_writable
     from pydes.notes import Notes
 
@@ -38,12 +38,13 @@ def check(
         require_gene_sets(sets)
     scores = source.scores(seed, paper)
     _say_studies(scores.design)
-    z, notes = as_scores(scores).z.dropna(how="all"), Notes(scores.notes)
-    check_studies(z, scores.noise is not None, notes)
-    if scores.noise is None and search.event == "discordant" and not search.independent:
-        without_built_in_opposition(z, notes)
+    notes = Notes(scores.notes)
+    prepared = prepare_studies(
+        as_scores(scores), Event(search.event, search.min_each), search.independent, notes
+    )
     if sets is not None:
-        as_gene_sets(sets, z.index, notes)
+        tested = prepare_sets(sets, scores, prepared.universe, search.min_size, search.max_size, notes)
+        say(f"{len(tested):,} gene sets would be tested, on {len(prepared.universe):,} genes.\n")
     say_notes(notes.table())
     say("Nothing was fitted or written. If this is what you meant, replace `check` with `run`.")
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import pydes
-from pydes.cli.options import SETS, Jobs, Out, Paper, Scheduler, Search, Seed
+from pydes.cli.options import SETS, Jobs, Out, Paper, Scheduler, Search, Seed, count
 from pydes.cli.source import Source
 from pydes.cli.terminal import say
 from pydes.cli.workers import executor_at
-from pydes.errors import InputError
 
 if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
+HOUR = 93
 FILES = ("sets.tsv", "genes.tsv", "drivers.tsv", "scores.tsv", "effects.tsv", "report.html")
 
 
@@ -43,6 +43,7 @@ def run(
 
 def example(
     out: Out = Path("example-results"),
+    hour: Annotated[int, count("The hour to compare with hour 0, from 5 to 108.")] = HOUR,
     inputs: Annotated[
         Path | None,
         Option(metavar="DIR", help="Only copy the example's input files here, to try `pydes run`."),
@@ -50,29 +51,36 @@ def example(
 ) -> None:
     """Analyse an influenza challenge that ships with pydes.
 
-    Volunteers who fell ill are one study, and those who did not are the other. In each, blood at hour 60 is
-    compared with the same person's blood before exposure.
+    Volunteers who fell ill are one study, and those who did not are the other. In each, blood at one hour is
+    compared with the same person's blood before exposure. Of the 14 hours, the default shows the most, and its
+    q-values do not allow for that choice.
 
     Data: GSE30550 (Huang et al. 2011) and the Gene Ontology.
     """
     from pydes.io.folder import require_writable
 
     if inputs is not None:
-        _copy_inputs(inputs)
+        _copy_inputs(inputs, hour)
         return
     require_writable(out, FILES)
-    say("Influenza challenge (GSE30550): hour 60 against hour 0, in volunteers with and without symptoms.\n")
+    say(
+        f"Influenza challenge (GSE30550): hour {hour} against hour 0, in volunteers with and without symptoms.\n"
+    )
     files = pydes.datasets.files()
     scores = pydes.score(
-        files.expression, ("hour", "60", "0"), samples=files.samples, study="condition", pair="subject"
+        files.expression, ("hour", hour, 0), samples=files.samples, study="condition", pair="subject"
     )
     _finish(pydes.enrich(scores, files.gene_sets), out)
 
 
 def require_gene_sets(path: Path) -> None:
     """Find a wrong file before the long steps do."""
-    if not path.expanduser().exists():
-        raise InputError(f"--sets: there is no file {path}.")
+    from pydes.api.inputs import is_r
+    from pydes.io.files import existing
+    from pydes.io.set_files import read_gene_sets
+
+    if not is_r(path):
+        read_gene_sets(existing(path))
 
 
 def _finish(result: "Enrichment", out: Path) -> None:
@@ -82,7 +90,7 @@ def _finish(result: "Enrichment", out: Path) -> None:
     say(f"{as_text(result)}\n\nThe tables are in {folder}. Open {folder / 'report.html'} in a browser.")
 
 
-def _copy_inputs(folder: Path) -> None:
+def _copy_inputs(folder: Path, hour: int) -> None:
     import filecmp
 
     from pydes.io.folder import require_writable
@@ -96,5 +104,5 @@ def _copy_inputs(folder: Path) -> None:
     say(
         f"Copied the example to {folder}. Run it there with:\n\n"
         f"pydes run {files.expression.name} --samples {files.samples.name} --sets {files.gene_sets.name} \\\n"
-        "    --contrast hour 60 0 --study condition --pair subject --out results"
+        f"    --contrast hour {hour} 0 --study condition --pair subject --out results"
     )

@@ -69,6 +69,8 @@ def scan(
 
 
 def _genes(markers: list[str]) -> list[str]:
+    from pydes.io.files import read_lines
+
     if len(markers) == 1 and "," not in markers[0] and Path(markers[0]).is_file():
-        return Path(markers[0]).read_text(encoding="utf-8-sig", errors="replace").replace(",", " ").split()
+        return split(line.strip() for line in read_lines(Path(markers[0])) if not line.startswith("sep="))
     return split(markers)

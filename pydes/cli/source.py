@@ -23,7 +23,7 @@ class Tables:
         list[str] | None,
         Option(
             "--columns",
-            metavar="ROLE=NAME",
+            metavar="[STUDY:]ROLE=NAME",
             help="With --results: name a column, as in pvalue=P, or the values: z or signed_log10p.",
         ),
     ] = None
@@ -32,7 +32,7 @@ class Tables:
     ] = None
 
     def arguments(self) -> dict[str, Any]:
-        return given(self) | ({"columns": _roles(split(self.columns))} if self.columns else {})
+        return given(self) | ({"columns": _columns(split(self.columns))} if self.columns else {})
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,19 @@ def written_scores(path: str) -> "Scores | None":
 def _refuse(options: dict[str, Any], message: str) -> None:
     if options:
         raise InputError(message.format(flags(options)))
+
+
+def _columns(items: list[str]) -> Any:
+    """``[STUDY:]ROLE=NAME`` or ``[STUDY:]SCALE``, as the `columns` of :func:`pydes.read_results`."""
+    by_study: dict[str, list[str]] = {}
+    for item in items:
+        study = item.partition("=")[0].rpartition(":")[0]
+        by_study.setdefault(study, []).append(item.removeprefix(f"{study}:"))
+    if "" not in by_study:
+        return {study: _roles(own) for study, own in by_study.items()}
+    if len(by_study) > 1:
+        raise InputError("Give every item of --columns a study, as in lab1:pvalue=P, or none.")
+    return _roles(items)
 
 
 def _roles(items: list[str]) -> str | dict[str, str]:

@@ -3,7 +3,7 @@
 import re
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,10 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ADVICE = re.compile(
+    r"(?<!\w)'[^']*'"  # quoted text is the user's own, and is passed over
+    r"""|(?<![\w/.-])(?:read_results|([a-z_]+)=("[^"]*"|'[^']*'|\w+)?)"""
+)
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -45,12 +49,15 @@ def with_plain_messages(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def guarded(**values: Any) -> None:
+        def warn(message: Warning | str, *where: Any, **more: Any) -> None:
+            say(f"Warning: {in_shell_terms(str(message), values)}", err=True)
+
         if reconfigure := getattr(sys.stdout, "reconfigure", None):
             reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", PydesWarning)
-                warnings.showwarning = _show_warning
+                warnings.showwarning = warn
                 command(**values)
         except InputError as error:
             say(f"Error: {in_shell_terms(str(error), values)}", err=True)
@@ -62,10 +69,12 @@ def with_plain_messages(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-def in_shell_terms(message: str, arguments: Any) -> str:
+def in_shell_terms(message: str, arguments: Container[str]) -> str:
     """Respell advice such as ``id_map=`` as ``--id-map``, for the `arguments` that the command has."""
 
     def flag(match: re.Match[str]) -> str:
+        if match[0] == "read_results" and "results" in arguments:
+            return "--results"
         name, value = match.groups()
         if name is None or name not in arguments:
             return match[0]
@@ -74,9 +83,4 @@ def in_shell_terms(message: str, arguments: Any) -> str:
             return f"--{name}" if value == "True" else f"--no-{name}"
         return f"--{name} {value}" if value else f"--{name}"
 
-    # The first alternative passes over quoted text, which is the user's own.
-    return re.sub(r"""(?<!\w)'[^']*'|(?<![\w/.-])([a-z_]+)=("[^"]*"|'[^']*'|\w+)?""", flag, message)
-
-
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    say(f"Warning: {message}", err=True)
+    return _ADVICE.sub(flag, message)

@@ -40,7 +40,7 @@ def storable_table(table: pd.DataFrame) -> pd.DataFrame:
 def pack(record: Record, slots: Mapping[str, list[str]]) -> dict[str, Any]:
     """The entry for ``uns``. `slots` names what was written beside it, so that it can be removed again."""
     manifest = {
-        "names": {name: [table.index.name, *table.columns] for name, table in record.tables.items()},
+        "names": {name: _names(table) for name, table in record.tables.items()},
         "details": record.details,
         "slots": slots,
     }
@@ -63,7 +63,7 @@ def packed_slots(entry: Mapping[str, Any]) -> dict[str, list[str]]:
 
 def unpack(entry: Mapping[str, Any]) -> Record:
     manifest = _manifest(entry)
-    tables = {name: _restored(entry[name], *names) for name, names in manifest["names"].items()}
+    tables = {name: _restored(entry[name], **names) for name, names in manifest["names"].items()}
     arrays = {name: np.array(array) for name, array in entry.get("arrays", {}).items()}
     return Record(str(entry["kind"]), tables, arrays, manifest["details"])
 
@@ -77,9 +77,13 @@ def _manifest(entry: Mapping[str, Any]) -> dict[str, Any]:
     return json.loads(entry["manifest"])
 
 
-def _restored(stored: pd.DataFrame, index_name: str, *columns: str) -> pd.DataFrame:
-    table = stored.copy().set_axis(list(columns), axis="columns").infer_objects()
-    return table.set_axis(pd.Index(stored.index.tolist(), name=index_name))
+def _names(table: pd.DataFrame) -> dict[str, Any]:
+    return {"index": table.index.name, "heading": table.columns.name, "columns": list(table.columns)}
+
+
+def _restored(stored: pd.DataFrame, index: str, heading: str | None, columns: list[str]) -> pd.DataFrame:
+    table = stored.copy().set_axis(pd.Index(columns, name=heading), axis="columns").infer_objects()
+    return table.set_axis(pd.Index(stored.index.tolist(), name=index))
 
 
 def _parameters(options: Mapping[str, Any]) -> dict[str, Any]:

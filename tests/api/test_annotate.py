@@ -24,7 +24,9 @@ def put(adata, names=("A", "B", "C"), key="pydes", matrix="z"):
         },
         index,
     )
-    z = pd.DataFrame(np.arange(24.0).reshape(3, 8), index, STUDIES).mask(lambda z: z == 5)
+    z = pd.DataFrame(np.arange(24.0).reshape(3, 8), index, pd.Index(STUDIES, name="study")).mask(
+        lambda z: z == 5
+    )
     record = Record(
         "enrichment",
         {"genes": genes, "scores": z, "drivers": genes.iloc[:0]},

@@ -1,0 +1,42 @@
+import inspect
+from pathlib import Path
+
+import pandas as pd
+
+import pydes
+
+COHORT = "data.tsv --samples samples.tsv --contrast tissue tumor normal --pair patient"
+
+
+def ratios():
+    return pydes.log_ratios("data.tsv", ("tissue", "tumor", "normal"), samples="samples.tsv", pair="patient")
+
+
+def test_cluster_takes_log_ratios_and_names_its_modules(shell):
+    said = shell(f"cluster {COHORT} --method mixture --k 2,3,4 --sets sets.gmt --seed 1 --out out").stdout
+    expected = pydes.cluster(ratios(), method="mixture", k=[2, 3, 4], rng=1)
+    pd.testing.assert_series_equal(pydes.load("out").labels, expected.labels)
+    assert "[/bold]planted" in said
+    assert "[/bold]planted" in Path("out/overlap.tsv").read_text()
+
+
+def test_cluster_takes_a_table_or_a_runs_folder(shell):
+    ratios().to_csv("ratios.csv")
+    shell("cluster ratios.csv --method hierarchical --axis experiments --k 2 --out pairs")
+    assert sorted(pydes.load("pairs").labels.value_counts()) == [6, 12]
+    shell(f"run {COHORT} --study site --sets sets.gmt --out run")
+    shell("cluster run --k 3 --no-standardize --out effects")
+    assert list(pydes.load("effects").centers) == list(pydes.load("run").scores.effects)
+    assert "--contrast" in shell("cluster ratios.csv --pair patient --out out", status=2).stderr
+
+
+def test_decompose_gives_pythons_numbers(shell):
+    shell(f"decompose {COHORT} --k 2 --no-sparse --out out")
+    pd.testing.assert_frame_equal(
+        pydes.load("out").loadings, pydes.decompose(ratios(), k=2, sparse=False).loadings
+    )
+
+
+def test_help_states_the_default_method(shell):
+    default = inspect.signature(pydes.cluster).parameters["method"].default
+    assert f"Default: {default}." in " ".join(shell("cluster --help").stdout.split())
