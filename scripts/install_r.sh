@@ -6,7 +6,7 @@ set -euo pipefail
 bioconductor=(ALL Biobase BiocStyle DelayedArray DESeq2 edgeR GSEABase limma qusage S4Vectors
     SingleCellExperiment SummarizedExperiment)
 cran=(fastcluster jsonlite knitr lintr Matrix mclust PoissonBinomial RcppTOML remotes reticulate rmarkdown
-    roxygen2 testthat withr)
+    testthat withr)
 
 names=()
 debian=()

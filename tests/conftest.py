@@ -39,7 +39,9 @@ def r_library(rscript, tmp_path_factory):
     """Install the R package from a built tarball, outside the checkout, for every R that a test starts."""
     library, source = tmp_path_factory.mktemp("r_library"), Path(__file__).parents[1] / "r_wrapper"
     subprocess.run(["R", "CMD", "build", "--no-build-vignettes", source], cwd=library, check=True)
-    subprocess.run(["R", "CMD", "INSTALL", "-l", library, *library.glob("*.tar.gz")], check=True)
+    subprocess.run(
+        ["R", "CMD", "INSTALL", "--no-test-load", "-l", library, *library.glob("*.tar.gz")], check=True
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("R_LIBS", str(library), prepend=os.pathsep)
         patch.setenv("RETICULATE_PYTHON", sys.executable)

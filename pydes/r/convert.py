@@ -74,7 +74,7 @@ def to_gene_sets(source: Any) -> dict[str, list[str]] | pd.DataFrame:
 
 
 def to_table(source: Any) -> pd.DataFrame:
-    """Copy a matrix, a data frame, or the table of a DESeq2, limma or edgeR result. Row names are the index."""
+    """Copy a matrix, a data frame, or a result of DESeq2, limma or edgeR. Row names are the index."""
     from pydes.r.inputs import table
 
     return _convert(source, table)

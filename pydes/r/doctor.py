@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 
 def diagnose() -> list[Finding]:
-    """Check R, rpy2 and Bioconductor's containers, each in a process of its own, where a crash is harmless."""
+    """Check R, rpy2 and Bioconductor's containers, each in its own process, where a crash is harmless."""
     if shutil.which("Rscript") is None:
         return [Finding("R", False, "not found on PATH", session.INSTALL_R)]
     started, version = _run("Rscript", "-e", "cat(R.version.string)")

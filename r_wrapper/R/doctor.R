@@ -70,7 +70,7 @@ isInstalled <- function(requirement) {
 checkCall <- function() {
     tryCatch(
         {
-            scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject", seed = 0)
+            scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject", seed = 0)
             finding("analysis", "the example runs")
         },
         error = function(error) finding("analysis", conditionMessage(error), "Run pydesSetup(), and restart R.")

@@ -22,7 +22,7 @@
 #' @inheritParams scoreStudies
 #' @return A `PydesEnrichment`. See [setResults()] and [plotSets()].
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' enrichSets(scores, geneOntology(), seed = 1)
 #' @export
 setGeneric("enrichSets", signature = "scores", function(scores, geneSets, event = "discordant", minEach = 1,
@@ -45,7 +45,7 @@ setGeneric("enrichSets", signature = "scores", function(scores, geneSets, event 
 #' | `setDirections()` | a sets x studies matrix, from -1 (down) to 1 (up) |
 #' | `modelFit()` | a list: `theta`, `beyond_noise`, `converged`, the `parameters` by study and more |
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' result <- enrichSets(scores, geneOntology()[1:300])
 #' setResults(result)
 #' drivers(result)
@@ -86,7 +86,7 @@ modelFit <- function(object) withDataFrames(part(object, "model", "PydesEnrichme
 #' @examples
 #' flu <- influenza()
 #' flu$group <- paste(flu$condition, flu$sex)
-#' scores <- scoreStudies(flu, c("hour", 60, 0), study = "group", pair = "subject")
+#' scores <- scoreStudies(flu, c("hour", 93, 0), study = "group", pair = "subject")
 #' head(leaveOneOut(enrichSets(scores, geneOntology()[1:300])))
 #' @export
 leaveOneOut <- function(result, nJobs = NULL) {
@@ -103,8 +103,8 @@ leaveOneOut <- function(result, nJobs = NULL) {
 #' @inheritParams clusterProfiles
 #' @return A `PydesModules`. The column `pattern` of [moduleResults()] describes each module.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
-#' discordancePatterns(enrichSets(scores, geneOntology()[1:300]), maxFdr = 0.2)
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
+#' discordancePatterns(enrichSets(scores, geneOntology()[1:300]))
 #' @export
 discordancePatterns <- function(result, maxFdr = 0.05, k = NULL, seed = NULL) {
     requireResult(result, "PydesEnrichment")

@@ -26,7 +26,7 @@
 #'   `width` and `height` in inches (7 and 5).
 #' @return `NULL`, invisibly.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' result <- enrichSets(scores, geneOntology()[1:300])
 #' plotSets(result)
 #' plotSetGenes(result, file = tempfile(fileext = ".pdf"))
@@ -55,7 +55,7 @@ plotAgreement <- function(result, ...) draw("agreement", ...)
 
 #' @rdname plotSets
 #' @export
-plotPvalues <- function(result, ...) draw("qq", ...)
+plotPvalues <- function(result, maxQ = 0.05, ...) draw("qq", ...)
 
 #' Plot modules and processes
 #'
@@ -71,7 +71,7 @@ plotPvalues <- function(result, ...) draw("qq", ...)
 #' @inheritParams plotSets
 #' @return `NULL`, invisibly.
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' plotModules(clusterProfiles(ratios[1:500, ], method = "hierarchical"))
 #' @export
 plotModules <- function(result, ...) draw("module_heatmap", ...)

@@ -4,7 +4,7 @@
 #' @return A genes x pairs matrix of log2 ratios of test to reference, for [clusterProfiles()] and
 #'   [decomposeProfiles()]. Its attribute `notes` says what was dropped or assumed.
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' ratios[1:3, 1:4]
 #' @export
 setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL, samples = NULL, study = NULL,
@@ -21,8 +21,10 @@ setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL
 #'   `PydesScores`, whose effects are used.
 #' @param method `"hierarchical"`; `"mixture"`, of spherical normals; `"partial"`, in which a module need
 #'   hold in only some experiments; or `"dirichlet"`, a Dirichlet-process mixture.
-#' @param k The number of modules, or several to choose from. By default it comes from the data.
-#' @param standardize Give each profile mean 0 and standard deviation 1 first.
+#' @param k The number of modules, or several to choose from. By default it comes from the data. For the
+#'   Dirichlet method it is an upper bound.
+#' @param standardize Give each profile mean 0 and standard deviation 1 first. By default that is done,
+#'   except for the partial method.
 #' @param axis What to cluster: `"genes"` or `"experiments"`.
 #' @param linkage,distance For the hierarchical method, as SciPy names them.
 #' @param restarts How many starts a mixture tries.
@@ -30,11 +32,11 @@ setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL
 #' @inheritParams scoreStudies
 #' @return A `PydesModules`. See [moduleLabels()].
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' clusterProfiles(ratios[1:500, ], k = 4)
 #' @export
 setGeneric("clusterProfiles", signature = "profiles", function(profiles, method = "mixture", k = NULL,
-    standardize = TRUE, axis = "genes", linkage = "average", distance = "correlation", restarts = NULL,
+    standardize = NULL, axis = "genes", linkage = "average", distance = "correlation", restarts = NULL,
     assay = NULL, seed = NULL, nJobs = NULL) {
     callVerb("cluster")
 })
@@ -45,10 +47,11 @@ setGeneric("clusterProfiles", signature = "profiles", function(profiles, method 
 #'
 #' @inheritParams clusterProfiles
 #' @param k The number of processes, or several to choose from. By default it comes from the data.
+#' @param standardize Give each profile mean 0 and standard deviation 1 first.
 #' @param sparse Let each gene choose its processes. `FALSE` gives the singular value decomposition.
 #' @return A `PydesProcesses`. See [processActivities()].
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' decomposeProfiles(ratios[1:500, ], k = 3)
 #' @export
 setGeneric("decomposeProfiles", signature = "profiles", function(profiles, k = NULL, sparse = TRUE,
@@ -70,7 +73,7 @@ setGeneric("decomposeProfiles", signature = "profiles", function(profiles, k = N
 #' | `moduleRelevance()` | the same, for how far each experiment defines a module; `NULL` unless `"partial"` |
 #' | `as.hclust()` | the tree of the hierarchical method |
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' donors <- clusterProfiles(ratios, method = "hierarchical", axis = "experiments", k = 2)
 #' moduleLabels(donors)
 #' plot(as.hclust(donors))
@@ -86,7 +89,15 @@ moduleResults <- function(object) asDataFrame(part(object, "modules", "PydesModu
 
 #' @rdname moduleLabels
 #' @export
-moduleMembership <- function(object) asMatrix(part(object, "membership", "PydesModules"))
+moduleMembership <- function(object) {
+    probabilities <- asMatrix(part(object, "membership", "PydesModules"))
+    if (!is.null(probabilities)) {
+        return(probabilities)
+    }
+    labels <- moduleLabels(object)
+    isMember <- function(module) as.numeric(labels %in% module)
+    `rownames<-`(vapply(levels(labels), isMember, numeric(length(labels))), names(labels))
+}
 
 #' @rdname moduleLabels
 #' @export
@@ -120,7 +131,7 @@ as.hclust.PydesModules <- function(x, ...) {
 #' | `processBaseline()` | a vector named by gene |
 #' | `processResults()` | a `DataFrame` by process: its numbers of genes, and its share of the variance |
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' processes <- decomposeProfiles(ratios[1:500, ], k = 3)
 #' head(processLoadings(processes))
 #' @export
@@ -142,10 +153,11 @@ processResults <- function(object) asDataFrame(part(object, "processes", "PydesP
 #'
 #' @param result A `PydesModules` or a `PydesProcesses`.
 #' @inheritParams enrichSets
-#' @return `asGeneSets()` returns a named list; a process gives one set for each sign. `overlapSets()` names
-#'   them by over-representation, in a long `DataFrame` with hypergeometric p-values and q-values.
+#' @return `asGeneSets()` returns a `CharacterList`, in which a process gives one set for each sign. It
+#'   remembers its origin, and [enrichSets()] refuses to test it on the same samples. `overlapSets()` names
+#'   the sets by over-representation, in a long `DataFrame` with hypergeometric p-values and q-values.
 #' @examples
-#' modules <- clusterProfiles(logRatios(influenza(), c("hour", 60, 0), pair = "subject"), k = 4)
+#' modules <- clusterProfiles(logRatios(influenza(), c("hour", 93, 0), pair = "subject"), k = 4)
 #' lengths(asGeneSets(modules))
 #' overlapSets(modules, geneOntology())
 #' @export
@@ -156,7 +168,15 @@ overlapSets <- function(result, geneSets, minSize = 10, maxSize = 500) {
 
 #' @rdname overlapSets
 #' @export
-asGeneSets <- function(result) lapply(part(result, "sets", c("PydesModules", "PydesProcesses")), as.character)
+asGeneSets <- function(result) {
+    members <- part(result, "sets", c("PydesModules", "PydesProcesses"))
+    if (is.null(members)) {
+        refuse("These modules are clusters of experiments, so they make no gene sets.")
+    }
+    sets <- IRanges::CharacterList(members)
+    S4Vectors::metadata(sets)$foundIn <- result@record
+    sets
+}
 
 #' How the number of modules or processes was chosen
 #'
@@ -164,7 +184,7 @@ asGeneSets <- function(result) lapply(part(result, "sets", c("PydesModules", "Py
 #' @return A `DataFrame` with one row for each `k` that was tried, in which a lower `bic` is better.
 #'   `NULL` for the hierarchical and Dirichlet methods.
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' bicResults(clusterProfiles(ratios[1:500, ], k = 2:4))
 #' @export
 bicResults <- function(object) asDataFrame(part(object, "bic", c("PydesModules", "PydesProcesses")))

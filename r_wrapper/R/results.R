@@ -14,7 +14,7 @@
 #' @return `resultNotes()` returns a `DataFrame` of everything that was dropped, merged, transformed or
 #'   assumed, warnings first. `resultOptions()` returns the arguments, with the seed, under their Python names.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' scores
 #' resultNotes(scores)
 #' @name PydesResult

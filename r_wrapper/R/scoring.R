@@ -25,7 +25,7 @@
 #' @param seed A whole number. By default it is drawn from R's stream, so that [set.seed()] governs the result.
 #' @return A `PydesScores`, for [enrichSets()]. See [zScores()].
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' head(zScores(scores))
 #' @export
 setGeneric("scoreStudies", signature = "data", function(data, contrast, samples = NULL, study = NULL,
@@ -48,7 +48,7 @@ setGeneric("scoreStudies", signature = "data", function(data, contrast, samples 
 #' @return A `PydesScores`, for [enrichSets()]. See [zScores()].
 #' @examples
 #' flu <- influenza()
-#' flu <- flu[, flu$hour %in% c(0, 60)]
+#' flu <- flu[, flu$hour %in% c(0, 93)]
 #' tables <- lapply(split(seq_len(ncol(flu)), flu$condition), function(chosen) {
 #'     design <- model.matrix(~ factor(flu$hour[chosen]))
 #'     limma::eBayes(limma::lmFit(SummarizedExperiment::assay(flu)[, chosen], design))
@@ -72,7 +72,7 @@ setGeneric("readResults", signature = "paths", function(paths, columns = NULL, i
 #' @param checkpoint A file to which progress is saved, and from which an interrupted scan resumes.
 #' @return A `DataFrame` with one row a marker, best first. Its `metadata()` has the notes and options.
 #' @examples
-#' scanMarkers(influenza(), c("hour", 60, 0),
+#' scanMarkers(influenza(), c("hour", 93, 0),
 #'     pair = "subject", splits = 2, markers = c("IFI27", "ACTB"), background = 20
 #' )
 #' @export
@@ -88,7 +88,7 @@ setGeneric("scanMarkers", signature = "data", function(data, contrast, pair, spl
 #' @return `zScores()` and `effectSizes()` return genes x studies matrices of z-scores and log2 fold changes,
 #'   with `NA` for "not measured". `studyDesign()` returns a `DataFrame` of what was compared in each study.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' effectSizes(scores)["IFI27", ]
 #' studyDesign(scores)
 #' @export

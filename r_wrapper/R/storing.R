@@ -7,7 +7,7 @@
 #' @param folder A path.
 #' @return `writeResult()` returns the folder's path, invisibly. `loadResult()` returns the result.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' folder <- writeResult(scores, tempfile())
 #' loadResult(folder)
 #' @export
@@ -31,7 +31,7 @@ loadResult <- function(folder) fromCore(callCore("load", list(source = path.expa
 #' @return `data`, with the new columns in its `rowData()` or `fData()`.
 #' @examples
 #' flu <- influenza()
-#' scores <- scoreStudies(flu, c("hour", 60, 0), study = "condition", pair = "subject")
+#' scores <- scoreStudies(flu, c("hour", 93, 0), study = "condition", pair = "subject")
 #' flu <- annotateGenes(flu, enrichSets(scores, geneOntology()[1:300]))
 #' SummarizedExperiment::rowData(flu)
 #' @export

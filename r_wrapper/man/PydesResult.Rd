@@ -39,7 +39,7 @@ answer their accessors without Python. Each carries the version of its format.
 }
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 scores
 resultNotes(scores)
 }

@@ -28,7 +28,7 @@ result lacks get \code{NA}.
 }
 \examples{
 flu <- influenza()
-scores <- scoreStudies(flu, c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(flu, c("hour", 93, 0), study = "condition", pair = "subject")
 flu <- annotateGenes(flu, enrichSets(scores, geneOntology()[1:300]))
 SummarizedExperiment::rowData(flu)
 }

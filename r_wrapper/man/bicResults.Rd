@@ -17,6 +17,6 @@ A \code{DataFrame} with one row for each \code{k} that was tried, in which a low
 How the number of modules or processes was chosen
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 bicResults(clusterProfiles(ratios[1:500, ], k = 2:4))
 }

@@ -8,7 +8,7 @@ clusterProfiles(
   profiles,
   method = "mixture",
   k = NULL,
-  standardize = TRUE,
+  standardize = NULL,
   axis = "genes",
   linkage = "average",
   distance = "correlation",
@@ -25,9 +25,11 @@ clusterProfiles(
 \item{method}{\code{"hierarchical"}; \code{"mixture"}, of spherical normals; \code{"partial"}, in which a module need
 hold in only some experiments; or \code{"dirichlet"}, a Dirichlet-process mixture.}
 
-\item{k}{The number of modules, or several to choose from. By default it comes from the data.}
+\item{k}{The number of modules, or several to choose from. By default it comes from the data. For the
+Dirichlet method it is an upper bound.}
 
-\item{standardize}{Give each profile mean 0 and standard deviation 1 first.}
+\item{standardize}{Give each profile mean 0 and standard deviation 1 first. By default that is done,
+except for the partial method.}
 
 \item{axis}{What to cluster: \code{"genes"} or \code{"experiments"}.}
 
@@ -48,6 +50,6 @@ A \code{PydesModules}. See \code{\link[=moduleLabels]{moduleLabels()}}.
 Missing values are allowed. Constant and mostly missing genes stay unassigned, and are named in the notes.
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 clusterProfiles(ratios[1:500, ], k = 4)
 }

@@ -34,6 +34,6 @@ A \code{PydesProcesses}. See \code{\link[=processActivities]{processActivities()
 Each gene is a baseline plus its own subset of a few processes, possibly none.
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 decomposeProfiles(ratios[1:500, ], k = 3)
 }

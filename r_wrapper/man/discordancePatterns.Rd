@@ -11,7 +11,8 @@ discordancePatterns(result, maxFdr = 0.05, k = NULL, seed = NULL)
 
 \item{maxFdr}{Genes with an \code{fdr} up to this are clustered.}
 
-\item{k}{The number of modules, or several to choose from. By default it comes from the data.}
+\item{k}{The number of modules, or several to choose from. By default it comes from the data. For the
+Dirichlet method it is an upper bound.}
 
 \item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
 }
@@ -22,6 +23,6 @@ A \code{PydesModules}. The column \code{pattern} of \code{\link[=moduleResults]{
 Clusters the discordant genes by their profile across studies.
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
-discordancePatterns(enrichSets(scores, geneOntology()[1:300]), maxFdr = 0.2)
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
+discordancePatterns(enrichSets(scores, geneOntology()[1:300]))
 }

@@ -53,6 +53,6 @@ and assumed after \code{\link[=readResults]{readResults()}}. Judge sets by \code
 Lai et al. (2017), and are no test against chance.
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 enrichSets(scores, geneOntology(), seed = 1)
 }

@@ -52,6 +52,6 @@ A genes x pairs matrix of log2 ratios of test to reference, for \code{\link[=clu
 Each gene's log-ratio in each pair
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 ratios[1:3, 1:4]
 }

@@ -41,7 +41,7 @@ moduleRelevance(object)
 The parts of a clustering
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 donors <- clusterProfiles(ratios, method = "hierarchical", axis = "experiments", k = 2)
 moduleLabels(donors)
 plot(as.hclust(donors))

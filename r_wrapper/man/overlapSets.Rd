@@ -18,14 +18,15 @@ columns \code{source} and \code{target}, or modules or processes that were found
 \item{minSize, maxSize}{Limits on a set's number of measured genes.}
 }
 \value{
-\code{asGeneSets()} returns a named list; a process gives one set for each sign. \code{overlapSets()} names
-them by over-representation, in a long \code{DataFrame} with hypergeometric p-values and q-values.
+\code{asGeneSets()} returns a \code{CharacterList}, in which a process gives one set for each sign. It
+remembers its origin, and \code{\link[=enrichSets]{enrichSets()}} refuses to test it on the same samples. \code{overlapSets()} names
+the sets by over-representation, in a long \code{DataFrame} with hypergeometric p-values and q-values.
 }
 \description{
 Modules and processes as gene sets
 }
 \examples{
-modules <- clusterProfiles(logRatios(influenza(), c("hour", 60, 0), pair = "subject"), k = 4)
+modules <- clusterProfiles(logRatios(influenza(), c("hour", 93, 0), pair = "subject"), k = 4)
 lengths(asGeneSets(modules))
 overlapSets(modules, geneOntology())
 }

@@ -36,6 +36,6 @@ plotBIC(result, ...)
 }
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 plotModules(clusterProfiles(ratios[1:500, ], method = "hierarchical"))
 }

@@ -22,7 +22,7 @@ plotHistograms(result, studies = NULL, ...)
 
 plotAgreement(result, ...)
 
-plotPvalues(result, ...)
+plotPvalues(result, maxQ = 0.05, ...)
 }
 \arguments{
 \item{result}{A \code{PydesEnrichment}.}
@@ -66,7 +66,7 @@ It is drawn there as an image. For vector graphics, give \code{file}.
 }
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 result <- enrichSets(scores, geneOntology()[1:300])
 plotSets(result)
 plotSetGenes(result, file = tempfile(fileext = ".pdf"))

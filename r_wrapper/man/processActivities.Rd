@@ -31,7 +31,7 @@ processResults(object)
 The parts of a decomposition
 }
 \examples{
-ratios <- logRatios(influenza(), c("hour", 60, 0), pair = "subject")
+ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 processes <- decomposeProfiles(ratios[1:500, ], k = 3)
 head(processLoadings(processes))
 }

@@ -26,7 +26,7 @@ its effects. Every table must hold all tested genes, not only the significant on
 }
 \examples{
 flu <- influenza()
-flu <- flu[, flu$hour \%in\% c(0, 60)]
+flu <- flu[, flu$hour \%in\% c(0, 93)]
 tables <- lapply(split(seq_len(ncol(flu)), flu$condition), function(chosen) {
     design <- model.matrix(~ factor(flu$hour[chosen]))
     limma::eBayes(limma::lmFit(SummarizedExperiment::assay(flu)[, chosen], design))

@@ -69,7 +69,7 @@ Splits a paired cohort by each candidate gene, and ranks the genes by how much d
 reveals. In real tumours nearly any gene beats a random split, so judge a marker by its percentile.
 }
 \examples{
-scanMarkers(influenza(), c("hour", 60, 0),
+scanMarkers(influenza(), c("hour", 93, 0),
     pair = "subject", splits = 2, markers = c("IFI27", "ACTB"), background = 20
 )
 }

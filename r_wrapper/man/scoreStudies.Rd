@@ -67,6 +67,6 @@ Compares two groups in each study, and gives each gene a z-score that is positiv
 in the test group. Counts, linear values and log values are each handled on their own scale.
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 head(zScores(scores))
 }

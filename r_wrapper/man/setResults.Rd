@@ -39,7 +39,7 @@ modelFit(object)
 Their columns are those of the Python result and of the files that \code{\link[=writeResult]{writeResult()}} writes.
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 result <- enrichSets(scores, geneOntology()[1:300])
 setResults(result)
 drivers(result)

@@ -22,7 +22,7 @@ The folder is the one that Python and the command line write and read: a TSV fil
 \code{run.json}, and for an enrichment \code{report.html}. If writing fails, earlier output stays whole.
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 folder <- writeResult(scores, tempfile())
 loadResult(folder)
 }

@@ -23,7 +23,7 @@ with \code{NA} for "not measured". \code{studyDesign()} returns a \code{DataFram
 Scores by gene and study
 }
 \examples{
-scores <- scoreStudies(influenza(), c("hour", 60, 0), study = "condition", pair = "subject")
+scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 effectSizes(scores)["IFI27", ]
 studyDesign(scores)
 }

@@ -13,8 +13,8 @@ COLUMNS = """
     columns <- DataFrame(
         whole = c(1L, NA, 3L), real = c(NA, NaN, -Inf), flag = c(TRUE, NA, FALSE), text = c("NA", NA, "été"),
         level = factor(c("b", NA, "a"), c("z", "b", "a")), stage = ordered(c("II", "I", NA), c("II", "I")),
-        day = as.Date(c("2020-02-29", NA, "1960-01-01")), time = as.POSIXct(c(0, NA, 1e9), tz = "Asia/Tokyo",
-        origin = "1970-01-01"), none = NA_character_, `cell type` = c("CD4/CD8", "β", ""), check.names = FALSE)
+        day = as.Date(c("2020-02-29", NA, "1960-01-01")), time = .POSIXct(c(0, NA, 1e9), "Asia/Tokyo"),
+        none = NA_character_, `cell type` = c("CD4/CD8", "β", ""), check.names = FALSE)
     counts <- matrix(c(1:7, NA, 9L), 3, dimnames = list(c("TP53", "基因", "NA"), c("s 1", "s-2", "ü")))
 """
 
@@ -57,7 +57,7 @@ def test_a_summarized_experiment_comes_back_identical(made_in_r, r):
 def test_ranges_follow_their_genes(made_in_r, r):
     source = made_in_r(
         COLUMNS
-        + """ranges <- GRanges(c("chr2", "chr1", "chr2"), IRanges(c(5, 1, 9), width = 3), c("+", "-", "*"), gc = 1:3)
+        + """ranges <- GRanges(c("chr2", "chr1", "chr2"), IRanges(3:1, 9), c("+", "-", "*"), gc = 1:3)
         SummarizedExperiment(list(counts = counts), rowRanges = setNames(ranges, rownames(counts)))"""
     )
     adata = to_anndata(source)
@@ -70,7 +70,8 @@ def test_a_single_cell_experiment_comes_back_identical(made_in_r, r):
     source = made_in_r(
         """counts <- Matrix::sparseMatrix(c(1, 4), c(2, 3), x = c(5, 7), dims = 4:3,
                                           dimnames = list(letters[1:4], LETTERS[1:3]))
-        reduced <- list(PCA = matrix(1:6 / 2, 3, dimnames = list(NULL, c("PC1", "PC2"))), UMAP = matrix(1:6 / 4, 3))
+        reduced <- list(PCA = matrix(1:6 / 2, 3, dimnames = list(NULL, c("PC1", "PC2"))),
+                        UMAP = matrix(1:6 / 4, 3))
         SingleCellExperiment(list(counts = counts), reducedDims = reduced, rowData = DataFrame(n = 1:4))"""
     )
     adata = to_anndata(source)
@@ -98,7 +99,8 @@ def test_one_gene_in_one_sample(made_in_r, r, names):
 def test_repeated_names_are_kept(made_in_r, r):
     source = made_in_r(
         """columns <- DataFrame(a = 1:2, a = c("x", "y"), check.names = FALSE)
-        SummarizedExperiment(list(x = matrix(1:4, 2, dimnames = list(c("g", "g"), 1:2))), rowData = columns)"""
+        SummarizedExperiment(list(x = matrix(1:4, 2, dimnames = list(c("g", "g"), 1:2))),
+                             rowData = columns)"""
     )
     adata = to_anndata(source)
     assert list(adata.var_names) == ["g", "g"]
@@ -107,7 +109,8 @@ def test_repeated_names_are_kept(made_in_r, r):
 
 def test_what_stays_in_r_is_named(made_in_r):
     source = made_in_r(
-        """x <- SingleCellExperiment(list(counts = diag(2), labels = matrix("a", 2, 2)), metadata = list(f = sum))
+        """x <- SingleCellExperiment(list(counts = diag(2), labels = matrix("a", 2, 2)))
+        metadata(x)$f <- sum
         x$visits <- list(1:2, 3)
         altExp(x, "spikes") <- SummarizedExperiment(diag(2))
         x"""

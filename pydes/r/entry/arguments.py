@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from pydes.api.independence import FoundGenes
 from pydes.errors import InputError, listing
 from pydes.r import inputs
 from pydes.r.columns import to_column
@@ -17,9 +18,7 @@ from pydes.r.values import NULL, Value
 
 def read_arguments(arguments: Value) -> dict[str, Any]:
     """An argument that is NULL is left to the verb's default."""
-    return {
-        name: _READERS.get(name, _plain)(value) for name, value in arguments.items() if value is not NULL
-    }
+    return {name: _READERS.get(name, _plain)(value) for name, value in arguments.items() if value is not NULL}
 
 
 def _plain(value: Value, named: bool = False) -> Any:
@@ -89,7 +88,18 @@ def _named_table(value: Value) -> pd.DataFrame:
     table = inputs.table(value)
     if isinstance(table.index, pd.RangeIndex) and value.has("dim"):
         raise InputError("The matrix has no row names. Name its rows after the genes.")
+    if is_frame(value["notes"]):  # as logRatios() leaves them
+        table.attrs["notes"] = inputs.table(value["notes"]).to_dict("records")
     return table
+
+
+def _gene_sets(value: Value) -> Any:
+    """Sets from asGeneSets() remember their result, so that they are not tested on the same data."""
+    sets, origin = inputs.gene_sets(value), value["metadata"].element("foundIn")
+    if not is_result(origin):
+        return sets
+    source = read_result(origin).values
+    return {name: FoundGenes(genes, source) for name, genes in sets.items()}
 
 
 _READERS: dict[str, Callable[[Value], Any]] = {
@@ -99,7 +109,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "paths": _each(inputs.table),
     "scores": _one(_named_table),
     "id_map": _one(inputs.table),
-    "gene_sets": _one(inputs.gene_sets),
+    "gene_sets": _one(_gene_sets),
     "result": _one(inputs.table),
     "genes": inputs.table,
     "columns": lambda value: _plain(value, named=True),

@@ -9,14 +9,23 @@ from pydes.errors import InputError
 from pydes.r.values import Value, numbers
 
 
-def draw(plot: str, width: float, height: float, dpi: float, file: str | None = None, **options: Any) -> Value | None:
+def draw(
+    plot: str, width: float, height: float, dpi: float, file: str | None = None, **options: Any
+) -> Value | None:
     """`width` and `height` are in inches. The pixels are laid out as R's ``nativeRaster``."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     figure = Figure((width, height), dpi, layout="constrained")
     canvas = FigureCanvasAgg(figure)
-    if file is not None and file.rpartition(".")[2].lower() not in ("pdf", "svg", "eps", "png", "tif", "tiff"):
+    if file is not None and file.rpartition(".")[2].lower() not in (
+        "pdf",
+        "svg",
+        "eps",
+        "png",
+        "tif",
+        "tiff",
+    ):
         raise InputError(f"The file {file!r} must end in .pdf, .svg, .eps, .png or .tiff.")
     getattr(pydes.pl, plot)(options.pop("result"), ax=figure.add_subplot(), **options)
     if file is not None:

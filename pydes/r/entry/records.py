@@ -35,7 +35,10 @@ def read_result(value: Value) -> Any:
     record = Record(
         value.element("kind").data[0],
         {name: _table(table) for name, table in value.element("tables").items()},
-        {name: np.load(io.BytesIO(raw.data), allow_pickle=False) for name, raw in value.element("arrays").items()},
+        {
+            name: np.load(io.BytesIO(raw.data), allow_pickle=False)
+            for name, raw in value.element("arrays").items()
+        },
         json.loads(value.element("details").data[0]),
     )
     return from_record(record)

@@ -23,9 +23,9 @@ def _enrichment(result: Any) -> dict[str, Any]:
 
 
 def _modules(result: Any) -> dict[str, Any]:
-    found: dict[str, Any] = {"sets": result.gene_sets()}
+    found: dict[str, Any] = {"sets": result.gene_sets()} if result.options["axis"] == "genes" else {}
     if result.linkage is not None:
-        found |= {"tree": _hclust(result.linkage, result.profiles.index), "membership": result.membership}
+        found["tree"] = _hclust(result.linkage, result.profiles.index)
     return found
 
 
@@ -35,7 +35,12 @@ def _hclust(linkage: np.ndarray, leaves: pd.Index) -> dict[str, Any]:
 
     children = linkage[:, :2].astype(np.int64)
     merge = np.where(children < len(leaves), -(children + 1), children - len(leaves) + 1)
-    return {"merge": merge.ravel("F"), "height": linkage[:, 2], "order": leaves_list(linkage) + 1, "labels": leaves}
+    return {
+        "merge": merge.ravel("F"),
+        "height": linkage[:, 2],
+        "order": leaves_list(linkage) + 1,
+        "labels": leaves,
+    }
 
 
 _BY_CLASS = {

@@ -1,4 +1,5 @@
 # Three paired studies, in which the genes of the set "planted" go up in A and down in B.
+# Sixty others go the same way in all.
 withr::with_seed(1, {
     sheet <- expand.grid(group = c("reference", "test"), donor = 1:6, study = c("A", "B", "C"))
     sheet$donor <- paste0(sheet$study, sheet$donor)
@@ -7,6 +8,7 @@ withr::with_seed(1, {
     values <- matrix(rnorm(400 * 36, mean = 8), 400, dimnames = list(genes, rownames(sheet)))
     shift <- (sheet$group == "test") * c(A = 3, B = -3, C = 0)[sheet$study]
     values[1:30, ] <- values[1:30, ] + rep(shift, each = 30)
+    values[301:360, ] <- values[301:360, ] + outer(rep(c(3, -3), 30), sheet$group == "test")
     sets <- c(list(planted = genes[1:30]), lapply(setNames(nm = letters), function(name) sample(genes[-(1:30)], 20)))
 })
 

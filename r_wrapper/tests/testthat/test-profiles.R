@@ -1,6 +1,8 @@
 test_that("log-ratios are test minus reference", {
     expect_equal(ratios[, "B2"], values[, "B2 test"] - values[, "B2 reference"])
-    expect_s4_class(attr(ratios, "notes"), "DataFrame")
+    donors <- clusterProfiles(ratios, "hierarchical", k = 2, axis = "experiments")
+    expect_named(moduleLabels(donors), colnames(ratios))
+    expect_true(attr(ratios, "notes")$message[1] %in% resultNotes(donors)$message)
 })
 
 test_that("the tree is the one that hclust() makes", {
@@ -10,7 +12,7 @@ test_that("the tree is the one that hclust() makes", {
     expect_equal(c(cophenetic(ours)), c(cophenetic(theirs)), tolerance = 1e-9)
     expect_identical(cutree(ours, 7), cutree(theirs, 7))
     expect_identical(order.dendrogram(as.dendrogram(ours)), ours$order)
-    expect_identical(dim(moduleMembership(modules)), c(400L, 4L))
+    expect_equal(colSums(moduleMembership(modules)), c(table(moduleLabels(modules))))
     expect_null(moduleRelevance(modules))
 })
 
@@ -32,7 +34,8 @@ test_that("a mixture keeps the planted genes together, and a constant gene unass
 test_that("modules cannot be tested on the data that they came from", {
     modules <- discordancePatterns(result, k = 1)
     expect_true(all(sets$planted %in% asGeneSets(modules)$M1))
-    expect_error(enrichSets(scores, modules), class = "pydesInputError")
+    expect_error(enrichSets(scores, modules), "same data", class = "pydesInputError")
+    expect_error(enrichSets(scores, asGeneSets(modules)["M1"]), "same data", class = "pydesInputError")
 })
 
 test_that("a full decomposition is the SVD", {

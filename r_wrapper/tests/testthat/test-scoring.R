@@ -11,13 +11,14 @@ test_that("every container gives the same scores", {
         Biobase::ExpressionSet(values, Biobase::AnnotatedDataFrame(sheet)),
         SingleCellExperiment::SingleCellExperiment(list(log = sparse), colData = sheet),
         SummarizedExperiment::SummarizedExperiment(DelayedArray::DelayedArray(values - 1) + 1, colData = sheet),
-        lapply(split(seq_len(36), sheet$study), function(chosen) se[, chosen]),
         withr::local_tempfile(fileext = ".rds")
     )
-    saveRDS(se, containers[[5]])
+    saveRDS(se, containers[[4]])
     for (container in containers) {
         expect_equal(zScores(scoreOf(container)), zScores(scores), tolerance = 1e-12)
     }
+    byStudy <- lapply(split(seq_len(36), sheet$study), function(chosen) se[, chosen])
+    expect_equal(zScores(scoreStudies(byStudy, contrast, pair = "donor")), zScores(scores), tolerance = 1e-12)
     for (table in list(values, as.data.frame(values), sparse)) {
         expect_equal(zScores(scoreOf(table, samples = sheet[36:1, ])), zScores(scores), tolerance = 1e-12)
     }

@@ -1,0 +1,86 @@
+"""What the bridge costs: a warm call from R, against the same call in Python on the same data."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+import pydes
+from benchmarks.harness import ROOT, Figure, seconds
+from pydes.io.gene_sets import gmt_text
+
+GENES, PAIRS, STUDIES, SETS, REPEATS = 20_000, 50, 5, 2_000, 7
+
+IN_R = """
+    library(pydes)
+    sheet <- read.csv("sheet.csv", row.names = 1)
+    genes <- readLines("genes.txt")
+    values <- matrix(readBin("values.bin", "double", length(genes) * nrow(sheet)), length(genes))
+    dimnames(values) <- list(genes, rownames(sheet))
+    se <- SummarizedExperiment::SummarizedExperiment(list(log = values), colData = sheet)
+    rows <- strsplit(readLines("sets.gmt"), "\\t")
+    sets <- setNames(lapply(rows, `[`, -(1:2)), sapply(rows, `[`, 1))
+    contrast <- c("group", "test", "reference")
+    score <- function() scoreStudies(se, contrast, study = "study", pair = "donor", seed = 0)
+    scores <- score()
+    best <- function(work) min(replicate(as.integer(commandArgs(TRUE)), system.time(work())[["elapsed"]]))
+    cat(best(score), best(function() enrichSets(scores, sets, seed = 0)))
+"""
+
+
+def run() -> Iterator[Figure]:
+    adata, sets = _data()
+
+    def score() -> pydes.Scores:
+        return pydes.score(adata, ("group", "test", "reference"), study="study", pair="donor")
+
+    scores = score()
+    in_python = [seconds(score, REPEATS), seconds(lambda: pydes.enrich(scores, sets), REPEATS)]
+    with tempfile.TemporaryDirectory() as folder:
+        in_r = _seconds_in_r(adata, sets, Path(folder))
+    for call, r_time, python_time in zip(("scoreStudies", "enrichSets"), in_r, in_python, strict=True):
+        yield Figure(
+            f"{call} from R, {GENES:,} genes x {2 * PAIRS} samples",
+            "time over the same call in Python",
+            r_time / python_time,
+            at_most=1.3,
+            detail=f"{r_time:.2f} s against {python_time:.2f} s",
+        )
+
+
+def _data() -> tuple[AnnData, dict[str, list[str]]]:
+    """A tenth of the genes change alike in all studies, and another tenth in each study's own way."""
+    rng = np.random.default_rng(0)
+    genes = pd.Index([f"GENE{number}" for number in range(GENES)])
+    donor, is_test = np.divmod(np.arange(2 * PAIRS), 2)
+    sheet = pd.DataFrame(
+        {"donor": donor, "study": donor % STUDIES, "group": np.where(is_test, "test", "reference")},
+        index=[f"sample{number}" for number in range(2 * PAIRS)],
+    )
+    effects = rng.normal(size=(STUDIES, GENES)) * (rng.random(GENES) < 0.1)
+    effects += rng.normal(0, 2, GENES) * (rng.random(GENES) < 0.1)
+    values = rng.normal(8, 1, (2 * PAIRS, GENES)) + is_test[:, None] * effects[sheet["study"]]
+    sizes = np.geomspace(10, 500, SETS).astype(int)
+    sets = {
+        f"set{number}": list(genes[rng.choice(GENES, size, replace=False)])
+        for number, size in enumerate(sizes)
+    }
+    return AnnData(values, sheet, pd.DataFrame(index=genes)), sets
+
+
+def _seconds_in_r(adata: AnnData, sets: dict[str, list[str]], folder: Path) -> list[float]:
+    adata.X.tofile(folder / "values.bin")
+    adata.obs.to_csv(folder / "sheet.csv")
+    (folder / "genes.txt").write_text("".join(f"{gene}\n" for gene in adata.var_names))
+    (folder / "sets.gmt").write_text(gmt_text(sets))
+    subprocess.run(["R", "CMD", "INSTALL", "-l", folder, ROOT / "r_wrapper"], capture_output=True, check=True)
+    libraries = os.pathsep.join([str(folder), os.environ.get("R_LIBS", "")])
+    environment = os.environ | {"R_LIBS": libraries, "RETICULATE_PYTHON": sys.executable}
+    printed = subprocess.check_output(["Rscript", "-e", IN_R, str(REPEATS)], cwd=folder, env=environment)
+    return [float(word) for word in printed.split()]
