@@ -64,15 +64,15 @@ def final_room(ax: Axes) -> tuple[float, float]:
     """About the room that will be left once a layout engine has made space for the labels so far."""
     size, whole = np.array(room(ax)), ax.get_tightbbox(for_layout_only=True)
     if whole is not None and ax.figure.figure.get_layout_engine() is not None:
-        overhang = (whole.size - ax.bbox.size) * 72 / ax.figure.dpi
+        overhang = np.subtract(whole.size, ax.bbox.size) * 72 / ax.figure.dpi
         size = np.maximum(size / _DEFAULT_SHARE - overhang, size / 5)
     return size[0], size[1]
 
 
-def title(ax: Axes, name: str, caption: str = "") -> None:
-    width = int(room(ax)[0] / (_LETTER * rcParams["font.size"]))
-    text = "\n".join(filter(None, [labels.two_lines(name, max(width, 20)), caption]))
-    ax.set_title(text, fontsize="medium", **PLAIN)
+def title(ax: Axes, name: str, *captions: str) -> None:
+    width = max(int(room(ax)[0] / (_LETTER * rcParams["font.size"])), 20)
+    lines = [labels.two_lines(text, width) for text in (name, *captions)]
+    ax.set_title("\n".join(lines), fontsize="medium", **PLAIN)
 
 
 def name_cells(ax: Axes, rows: Names | None, columns: Names | None) -> None:
@@ -126,16 +126,17 @@ def side_panel(ax: Axes, side: Literal["left", "right"], gap: float, width: floa
     return open_frame(panel)
 
 
-def panel_grid(ax: Axes, n_panels: int, n_columns: int) -> list[Axes]:
-    """Fill `ax` with small panels, row by row, each with room above it for a one-line title."""
+def panel_grid(ax: Axes, n_panels: int, n_columns: int, gutter: float) -> list[Axes]:
+    """Fill `ax` with small panels, row by row, with room for one-line titles, `gutter` points apart."""
     ax.set(xticks=[], yticks=[], frame_on=False)
     n_rows = -(-n_panels // n_columns)
-    width, height = 1 / n_columns, 1 / n_rows
+    gap = min(gutter / room(ax)[0], 0.5 / n_columns)
+    width, height = (1 + gap) / n_columns, 1 / n_rows
     heading = min(2 * small_font() / room(ax)[1], height / 2)
     panels = []
     for row, column in (divmod(position, n_columns) for position in range(n_panels)):
-        panel = ax.inset_axes((column * width, 1 - (row + 1) * height, 0.93 * width, height - heading))
-        panel.tick_params(labelsize=small_font(), labelleft=column == 0)
+        panel = ax.inset_axes((column * width, 1 - (row + 1) * height, width - gap, height - heading))
+        panel.tick_params(labelsize=small_font())
         panels.append(open_frame(panel))
     for panel in panels[:-n_columns]:
         panel.tick_params(labelbottom=False)
@@ -176,7 +177,8 @@ def _at_most_bands(values: np.ndarray) -> np.ndarray:
 
 def colour_bar(ax: Axes, shown: ScalarMappable, label: str, gap: float = 0.12) -> Axes:
     """A key right of `ax`. It points past its ends if values do, and explains grey if there is any."""
-    values, (low, high) = np.ma.masked_invalid(np.ma.asarray(shown.get_array())), shown.get_clim()
+    values: np.ma.MaskedArray = np.ma.masked_invalid(np.ma.asarray(shown.get_array()))
+    low, high = shown.get_clim()
     extend: Any = "both" if values.count() and (values.min() < low or values.max() > high) else "neither"
     key = side_panel(ax, "right", gap, 0.11, height=min(100 / room(ax)[1], 1))
     bar = ax.figure.colorbar(shown, cax=key, extend=extend, ticks=[low, (low + high) / 2, high])

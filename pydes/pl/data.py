@@ -76,7 +76,7 @@ def set_genes(result: "Enrichment", name: str, max_genes: int | None, values: st
     limit = colour_limit(table.to_numpy())
     caption = f"{labels.count(n_drivers, 'driver')} among {labels.count(len(members), 'gene')}"
     if len(order) < len(members):
-        caption += f"; the {len(order)} most probable are shown"
+        caption += f" (top {len(order)} shown)"
     return SetGenes(table, probability[order], min(max(limit, 3), 8) if values == "z" else limit, caption)
 
 

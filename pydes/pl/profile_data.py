@@ -9,8 +9,6 @@ from scipy.cluster.hierarchy import leaves_list
 if TYPE_CHECKING:
     from pydes.api.modules import Modules
 
-_MOST_LINKS = 600  # more would only blacken the foot of the tree
-
 
 def ordered_profiles(modules: "Modules") -> tuple[pd.DataFrame, pd.DataFrame]:
     """The profiles in the order of the tree's leaves, or else by module, and each module's start and size."""
@@ -26,7 +24,7 @@ def ordered_profiles(modules: "Modules") -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def dendrogram(linkage: np.ndarray) -> np.ndarray:
-    """The last merges of the tree, each as the four (height, row) corners of its bracket.
+    """Each merge of the tree, as the four (height, row) corners of its bracket.
 
     SciPy's own drawing recurses, and so fails on the deep trees of many genes.
     """
@@ -38,10 +36,10 @@ def dendrogram(linkage: np.ndarray) -> np.ndarray:
         rows[node] = (rows[first] + rows[second]) / 2
     first, second = children.T
     corners = [heights[first], linkage[:, 2], linkage[:, 2], heights[second]]
-    return np.dstack([np.transpose(corners), rows[children[:, [0, 0, 1, 1]]]])[-_MOST_LINKS:]
+    return np.dstack([np.transpose(corners), rows[children[:, [0, 0, 1, 1]]]])
 
 
-def band(modules: "Modules", name: str) -> np.ndarray:
-    """The 10th and 90th percentiles of a module's members, in each experiment."""
+def percentiles(modules: "Modules", name: str) -> np.ndarray:
+    """The 10th, 50th and 90th percentiles of a module's members, in each experiment."""
     profiles = modules.profiles
-    return profiles[modules.labels[profiles.index] == name].quantile([0.1, 0.9]).to_numpy()
+    return profiles[modules.labels[profiles.index] == name].quantile([0.1, 0.5, 0.9]).to_numpy()

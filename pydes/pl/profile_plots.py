@@ -27,7 +27,10 @@ def module_heatmap(modules: "Modules", *, ax: Axes | None = None) -> Axes:
     table, blocks = profile_data.ordered_profiles(modules)
     is_named = len(table) <= _MOST_NAMED_ROWS
     ax = canvas.axes(ax, 4 + _width(table), 2 + (0.14 * len(table) if is_named else 6))
-    image = canvas.heat_map(ax, table.to_numpy(), palette.DIRECTION, data.colour_limit(table.to_numpy()))
+    values, scale = table.to_numpy(), _scale_name(modules)
+    if np.nanmin(values) >= 0:  # levels rather than changes, which would all be red
+        values, scale = values - np.nanmedian(values), f"{scale} − overall median"
+    image = canvas.heat_map(ax, values, palette.DIRECTION, data.colour_limit(values))
     ax.set_yticks([])
     ax.hlines(blocks["start"][1:] - 0.5, *ax.get_xlim(), color=palette.INK, linewidth=0.5)
 
@@ -35,7 +38,7 @@ def module_heatmap(modules: "Modules", *, ax: Axes | None = None) -> Axes:
     canvas.title(ax, f"{labels.count(len(table), rows)} in {labels.count(len(blocks), 'module')}")
     names = [labels.shorten(name, 24) for name in table.index] if is_named else []
     gap = 0.15 + 0.009 * canvas.small_font() * max(map(len, names), default=0)
-    canvas.colour_bar(ax, image, _scale_name(modules), gap)
+    canvas.colour_bar(ax, image, scale, gap)
     if modules.linkage is not None:
         _draw_tree(ax, profile_data.dendrogram(modules.linkage))
     if table.shape[1] <= 2 * _MOST_NAMED_ROWS:
@@ -52,7 +55,8 @@ def module_heatmap(modules: "Modules", *, ax: Axes | None = None) -> Axes:
 
 def _draw_tree(ax: Axes, links: np.ndarray) -> None:
     tree = canvas.side_panel(ax, "left", 0.042 * canvas.small_font(), min(canvas.room(ax)[0] / 72 / 5, 1.1))
-    tree.add_collection(LineCollection(list(links), colors=palette.INK, linewidths=0.5))
+    thickness = np.clip(60 / np.arange(len(links), 0, -1), 0.15, 0.7)  # twigs would blot out the branches
+    tree.add_collection(LineCollection(list(links), colors=palette.INK, linewidths=list(thickness)))
     tree.set(xlim=(1.02 * links[..., 0].max() + 1e-9, 0), ylim=ax.get_ylim())
     tree.set_axis_off()
 
@@ -71,51 +75,47 @@ def _name_blocks(ax: Axes, blocks: pd.DataFrame, row_height: float) -> None:
 def module_profiles(
     modules: "Modules", names: Sequence[str] | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """A panel for each of the 12 largest modules, or the named ones: its center and its members' middle 80%.
+    """A panel for each of the 12 largest modules, or the named ones: its members' median and middle 80%.
 
     For the partial model, dots show each experiment's relevance: the larger and darker, the more it defines
     the module.
     """
     canvas.require_kind(modules, "Modules")
-    centers, (member, _) = modules.centers, _nouns(modules)
-    shown = (
-        list(centers.index[:_MOST_PANELS]) if names is None else data.named(names, centers.index, "module")
-    )
-    n_columns = max(min(int(np.ceil(np.sqrt(len(shown)))), 90 // centers.shape[1], 4), 1)
-    size = (1.8 + n_columns * max(0.13 * centers.shape[1], 2), 1.8 + 1.1 * -(-len(shown) // n_columns))
-    ax = canvas.axes(ax, min(size[0], 14), size[1])
-    bands = {name: profile_data.band(modules, name) for name in shown}
-    reach = 1.05 * np.nanmax(np.abs([[*bands[name], centers.loc[name]] for name in shown])) or 1
-    x, width = np.arange(centers.shape[1]), canvas.room(ax)[0] / n_columns
+    sizes, experiments = modules.summary["size"], modules.profiles.columns
+    shown = list(sizes.index[:_MOST_PANELS]) if names is None else data.named(names, sizes.index, "module")
+    side_by_side = min(int(np.ceil(np.sqrt(len(shown)))), 90 // len(experiments), 4)
+    n_columns = max(side_by_side, 1 if len(shown) <= 6 else 2)
+    width = min(1.8 + n_columns * max(0.13 * len(experiments), 2.1), 15)
+    ax = canvas.axes(ax, width, 1.8 + 1.1 * -(-len(shown) // n_columns))
+    gutter = 4.5 * canvas.small_font()
+    width = (canvas.room(ax)[0] + gutter) / n_columns - gutter
 
-    panels = canvas.panel_grid(ax, len(shown), n_columns)
+    panels = canvas.panel_grid(ax, len(shown), n_columns, gutter)
     for panel, name in zip(panels, shown, strict=True):
-        panel.axhline(0, color=palette.MUTED, linewidth=0.5)
-        panel.fill_between(x, *bands[name], color=palette.FAINT, linewidth=0)
-        panel.plot(x, centers.loc[name], color=palette.INK, linewidth=1)
-        panel.set(xlim=(-0.5, len(x) - 0.5), ylim=(-reach, reach), xticks=[])
-        panel.yaxis.set_major_locator(MaxNLocator(3, symmetric=True))
-        canvas.panel_title(panel, f"{name}: {labels.count(modules.summary['size'][name], member)}", width)
-        if modules.relevance is not None:
-            relevance, colours = modules.relevance.loc[name], canvas.colour_map(palette.PROBABILITY)
-            areas = 3 + 22 * relevance
-            dots = panel.scatter(
-                x, centers.loc[name], areas, relevance, cmap=colours, vmin=0, vmax=1, zorder=3
-            )
+        _draw_profile(panel, modules, name)
+        canvas.panel_title(panel, f"{name}: {labels.count(sizes[name], _nouns(modules)[0])}", width)
+    texts = [labels.shorten(name, 24) for name in experiments]
     for panel in panels[-n_columns:]:
-        _name_experiments(panel, centers.columns, width)
-    ax.set_ylabel(_scale_name(modules), labelpad=3 * canvas.small_font())
+        canvas.name_ticks(panel.xaxis, texts, max(width, gutter) / len(texts), rotation=90)
+    ax.set_ylabel(_scale_name(modules), labelpad=gutter)
     if modules.relevance is not None:
-        canvas.colour_bar(ax, dots, "Relevance", gap=0)
-    if len(shown) < len(centers):
-        canvas.title(ax, f"{len(shown)} of {len(centers)} modules")
+        canvas.colour_bar(ax, panels[0].collections[-1], "Relevance")
+    if len(shown) < len(sizes):
+        canvas.title(ax, f"{len(shown)} of {len(sizes)} modules")
     return ax
 
 
-def _name_experiments(panel: Axes, names: pd.Index, width: float) -> None:
-    canvas.name_ticks(
-        panel.xaxis, [labels.shorten(name, 24) for name in names], width / len(names), rotation=90
-    )
+def _draw_profile(panel: Axes, modules: "Modules", name: str) -> None:
+    low, median, high = profile_data.percentiles(modules, name)
+    x = np.arange(len(median))
+    panel.fill_between(x, low, high, color=palette.FAINT, linewidth=0)
+    panel.plot(x, median, color=palette.INK, linewidth=1)
+    if modules.relevance is not None:
+        relevance, colours = modules.relevance.loc[name], canvas.colour_map(palette.PROBABILITY)
+        panel.scatter(x, median, 3 + 18 * relevance, relevance, cmap=colours, vmin=0, vmax=1, zorder=3)
+    panel.axhline(0, color=palette.MUTED, linewidth=0.5)
+    panel.set(xlim=(-0.5, len(x) - 0.5), xticks=[])
+    panel.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5]))
 
 
 def bic(result: "Modules | Processes", *, ax: Axes | None = None) -> Axes:
@@ -123,16 +123,16 @@ def bic(result: "Modules | Processes", *, ax: Axes | None = None) -> Axes:
     canvas.require_kind(result, "Modules", "Processes")
     if result.bic is None:
         method = result.options["method"]
-        raise InputError(f"The {method} method has no BIC. Cluster with method='mixture' or 'partial'.")
+        raise InputError(f"The {method} method has no BIC. Use method='mixture' or 'partial'.")
     curve = result.bic["bic"].sort_index()
     ax = canvas.axes(ax, 4.5, 3.3)
     ax.plot(curve.index, curve, "o-", color=palette.MUTED, markersize=4, linewidth=1)
     chosen = curve[curve.index == result.k]
-    ax.plot(chosen.index, chosen, "o", color=palette.EVIDENCE, markersize=9, label=f"chosen: {result.k}")
+    ax.plot(chosen.index, chosen, "o", color=palette.EVIDENCE, markersize=9)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(lambda value, _: labels.number(value, ",.0f"))
     ax.set(xlabel=f"Number of {type(result).__name__.lower()}", ylabel="BIC (lower is better)")
-    ax.legend(frameon=False, fontsize=canvas.small_font())
+    canvas.title(ax, f"Chosen: {result.k}")
     return ax
 
 
@@ -166,4 +166,6 @@ def _nouns(modules: "Modules") -> tuple[str, str]:
 
 
 def _scale_name(modules: "Modules") -> str:
+    if modules.options["method"] == "patterns":
+        return "z-score"
     return "Standardised value" if modules.options["standardize"] else "Value"

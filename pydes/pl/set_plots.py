@@ -111,7 +111,7 @@ def set_heatmap(
     canvas.colour_bar(ax, image, "z-score" if values == "z" else "log2 fold change", gap=1)
     verdict = "" if row["qvalue"] <= findings.MAX_Q else ", not significant"
     evidence = f"fold {row['fold']:.1f}, q = {labels.probability(row['qvalue'])}{verdict}"
-    canvas.title(ax, str(row.name), f"{evidence}\n{genes.caption}")
+    canvas.title(ax, str(row.name), evidence, genes.caption)
     canvas.name_cells(ax, table.index, table.columns)
     _grey_names(ax, is_driver)
     return ax
@@ -151,7 +151,9 @@ def _column(ax: Axes, offset: float, heading: str, texts: list[str], found: np.n
     beside = blended_transform_factory(corner, ax.transData)
     for row in ax.get_yticks().astype(int):
         colour = palette.INK if found[row] else palette.MUTED
-        ax.text(x, row, texts[row], transform=beside, ha="right", va="center", size=size, color=colour)
+        ax.text(
+            x, row, texts[row], transform=beside, ha="right", va="center_baseline", size=size, color=colour
+        )
     ax.text(x, 0.08, heading, transform=corner, ha="right", size=size, weight="bold")
     _grey_names(ax, found)
 

@@ -56,7 +56,7 @@ def study_pair(
     else:
         members = genes[genes.index.isin(result.members[name])]
         ax.axvspan(*ax.get_xlim(), color="white", alpha=0.7, zorder=1.5)  # fades the other genes
-        ringed = colours | {"edgecolors": "black", "linewidths": 0.6, "zorder": 2.5}
+        ringed: dict[str, Any] = colours | {"edgecolors": "black", "linewidths": 0.6, "zorder": 2.5}
         ax.scatter(members["x"], members["y"], 26, members["probability"], **ringed)
         _name_points(ax, members[members["probability"] >= data.PROBABLE], reach)
         canvas.title(ax, name, f"{len(members)} ringed among {caption}")
@@ -94,7 +94,7 @@ def z_histograms(
     n_columns = -(-len(shown) // int(np.sqrt(len(shown))))
     size = 2.3 if n_columns <= 3 else 1.8
     ax = canvas.axes(ax, max(size * n_columns, 4), 1 + 0.7 * size * -(-len(shown) // n_columns))
-    panels = canvas.panel_grid(ax, len(shown), n_columns)
+    panels = canvas.panel_grid(ax, len(shown), n_columns, gutter=6)
     for panel, (study, histogram) in zip(panels, shown.items(), strict=True):
         panel.stairs(histogram.density, histogram.edges, fill=True, color=palette.FAINT)
         for state, density in histogram.states.items():

@@ -95,7 +95,7 @@ def assert_legible(drawn_texts):
     def check(ax):
         texts, page = drawn_texts(ax), ax.figure.bbox.padded(2)
         assert [text for text, box in texts if not page.contains(*box.p0) or not page.contains(*box.p1)] == []
-        inks = [(text, box.padded(-1.5)) for text, box in texts]
+        inks = [(text, box.padded(-0.5)) for text, box in texts]
         touching = [(a, b) for i, (a, box) in enumerate(inks) for b, other in inks[:i] if box.overlaps(other)]
         assert touching == []
 

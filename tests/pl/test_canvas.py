@@ -38,6 +38,13 @@ def test_a_plot_touches_nothing_but_its_axes(plot, found):
     assert found.sets.equals(sets)
 
 
+def test_two_plots_fit_across_a_journal_page(found, assert_legible):
+    with matplotlib.rc_context({"font.size": 8}):
+        left, right = Figure((7.2, 4), layout="constrained").subplots(1, 2)
+        pydes.pl.top_sets(found, 10, ax=left)
+        assert_legible(pydes.pl.set_heatmap(found, max_genes=25, ax=right))
+
+
 def test_plots_draw_in_a_subfigure(found):
     figure = Figure((14, 7), layout="constrained")
     left, right = (part.add_subplot() for part in figure.subfigures(1, 2))

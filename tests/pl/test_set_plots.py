@@ -60,7 +60,7 @@ def test_a_large_set_shows_its_most_probable_genes_and_says_so(awkward, ax):
     pydes.pl.set_heatmap(awkward, "large", max_genes=30, ax=ax)
     probability = awkward.genes["probability"][awkward.members["large"]]
     assert probability[row_names(ax)].min() >= probability.drop(row_names(ax)).max() - 0.001
-    assert "the 30 most probable are shown" in ax.get_title()
+    assert "(top 30 shown)" in ax.get_title()
 
 
 def test_all_genes_of_a_large_set_stay_legible(awkward, ax, assert_legible):

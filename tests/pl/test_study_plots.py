@@ -71,5 +71,5 @@ def test_agreement_marks_a_doubtful_study(reversed_study, ax):
 
 
 def test_an_unknown_study_is_refused(found):
-    with pytest.raises(pydes.InputError, match="no study named 'liver'. It has 'study_1'"):
+    with pytest.raises(pydes.InputError, match=r"no study named 'liver'\. It has 'study_1'"):
         pydes.pl.z_histograms(found, ["liver"])
