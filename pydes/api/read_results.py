@@ -171,7 +171,7 @@ def _most_known(offered: dict[int, pd.Index], known: pd.Index) -> int:
 
 
 def _checked_rows(result: ResultTable, gene_column: int, notes: Notes, study: str) -> pd.DataFrame:
-    rows = scored_rows(result, as_text(result.table.iloc[:, gene_column]), notes, study).dropna(subset="z")
+    rows = scored_rows(result, as_text(result.table.iloc[:, gene_column]), notes, study)
     require_complete(rows, result)
     require_replicates(rows, result, notes, study)
     return rows
@@ -190,7 +190,7 @@ def _side_by_side(rows: dict[str, pd.DataFrame], column: str) -> pd.DataFrame:
 
 def _mean_expression(means: pd.DataFrame) -> pd.Series | None:
     """Tools give means on different log scales, so each is first moved to the others' level."""
-    means = means.where(means.abs() < float("inf")).dropna(axis="columns", how="all")
+    means = means.dropna(axis="columns", how="all")
     if means.empty:
         return None
     offsets = means.sub(means.mean(axis="columns"), axis="index").median()

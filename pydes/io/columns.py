@@ -64,12 +64,7 @@ def is_row_name(name: object) -> bool:
 
 def gene_columns(table: pd.DataFrame) -> list[int]:
     """The positions of the columns that may name the genes, from left to right."""
-    found = [
-        position
-        for position, name in enumerate(table.columns)
-        if is_gene_name(name)
-        or ((position == 0 or is_row_name(name)) and _identifies(table.iloc[:, position]))
-    ]
+    found = [position for position in range(table.shape[1]) if _may_name_genes(table, position)]
     # R numbers the rows of a table that has no row names, and filtering leaves gaps in those numbers.
     if len(found) > 1 and is_row_name(table.columns[found[0]]) and holds_numbers(table.iloc[:, found[0]]):
         found.append(found.pop(0))
@@ -84,6 +79,15 @@ def is_row_numbers(column: pd.Series) -> bool:
         return False
     numbers = set(as_text(column))
     return any(numbers == set(map(str, range(start, start + len(column)))) for start in (0, 1))
+
+
+def _may_name_genes(table: pd.DataFrame, position: int) -> bool:
+    name = table.columns[position]
+    if is_gene_name(name):
+        return True
+    # R calls unnamed row names "X" or "V1", but further along those are samples.
+    placed = position == 0 or (is_row_name(name) and len(key(name)) > 1 and key(name) != "v1")
+    return placed and _identifies(table.iloc[:, position])
 
 
 def _identifies(column: pd.Series) -> bool:

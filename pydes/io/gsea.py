@@ -24,9 +24,9 @@ def parse_gct(lines: list[str], source: str) -> tuple[pd.DataFrame, pd.DataFrame
     with reading(source):
         separator = find_separator(lines)
         rows = rows_of(lines, separator)
-        _, sizes, header = islice(rows, 3)
-        n_genes, n_samples, *extras = (int(cell) for cell in " ".join(sizes.cells).split())
-        n_gene_fields, n_sample_fields = extras or (1, 0)
+        head = list(islice(rows, 3))
+        n_genes, n_samples, n_gene_fields, n_sample_fields = _declared_sizes(head, source)
+        header = head[-1]
         first = 1 + n_gene_fields
         # Some files declare more sample fields than they have. A true one leaves the gene fields blank.
         fields = list(
@@ -43,6 +43,16 @@ def parse_gct(lines: list[str], source: str) -> tuple[pd.DataFrame, pd.DataFrame
     values = table.iloc[:, [0, *range(first, first + n_samples)]]
     sheet = Sheet(samples, source, as_written=True) if fields else None
     return values.set_axis(["gene", *values.columns[1:]], axis="columns"), table.iloc[:, :first], sheet
+
+
+def _declared_sizes(head: list[Row], source: str) -> list[int]:
+    """Genes, samples, and the fields that describe each. GCT 1.2 has one field, "Description"."""
+    sizes = " ".join(head[1].cells).split() if len(head) == 3 else []
+    if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
+        raise InputError(
+            f"{source} lacks the numbers of genes and samples that a GCT has on its second line."
+        )
+    return [*map(int, sizes), 1, 0][:4]
 
 
 def parse_cls(lines: list[str], source: str) -> Sheet:

@@ -50,10 +50,15 @@ def find_separator(lines: list[str]) -> str:
 def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
     """The rows that hold anything, with trimmed cells."""
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        trimmed = [cell.strip() for cell in cells]
-        if any(trimmed) and not (reader.line_num == 1 and states_separator(lines)):
-            yield Row(reader.line_num - 1, trimmed)
+    done = 0
+    try:
+        for cells in reader:
+            trimmed = [cell.strip() for cell in cells]
+            if any(trimmed) and not (done == 0 and states_separator(lines)):
+                yield Row(reader.line_num - 1, trimmed)
+            done = reader.line_num
+    except csv.Error as error:
+        raise csv.Error(f"line {done + 1:,} is endless, or opens a quote that is not closed") from error
 
 
 def find_header(lines: list[str], separator: str, source: str) -> Row:

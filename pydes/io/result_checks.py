@@ -64,13 +64,14 @@ def _sign_of_cut(z: np.ndarray, effects: np.ndarray) -> str:
             f"was cut to significant genes of one direction, or has no log scale: {nearly_all} go {direction}"
         )
     # Genes with a single read share one small z, which leaves a hole too narrow to matter.
-    if (len(z) >= 10 and sizes.min() > 1.6) or (_has_hole(sizes) and np.quantile(sizes, 0.05) > 0.2):
-        bound = 2 * special.ndtr(-np.quantile(sizes, 0.002))
+    by_p = (len(z) >= 10 and sizes.min() > 1.6) or (_has_hole(sizes) and np.quantile(sizes, 0.05) > 0.2)
+    by_effect = len(np.unique(effects)) > 1 and _has_hole(effects)
+    bound = 2 * special.ndtr(-np.quantile(sizes, 0.002))
+    if by_p and not (by_effect and bound > 0.25):
         return f"was cut to its significant genes: {nearly_all} have p below {bound:.2g}"
-    if len(np.unique(effects)) > 1 and _has_hole(effects):
-        return (
-            f"was cut by fold change: {nearly_all} have an effect beyond ±{np.quantile(effects, 0.002):.2g}"
-        )
+    if by_effect:
+        least = np.quantile(effects, 0.002)
+        return f"was cut to large effects or significant genes: {nearly_all} have |effect| over {least:.2g}"
     return ""
 
 

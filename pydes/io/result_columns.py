@@ -35,6 +35,7 @@ _NAMES = {
     "mean": ("basemean", "aveexpr", "logcpm", "meanobs"),
 }
 ROLES = ("gene", "study", *_NAMES)
+_NO_SCORES = {*_NAMES["pvalue"], *_NAMES["mean"], "log2foldchange", "logfc", "log2fc", "padj", "fdr"}
 _STUDY_NAMES = ("study", "dataset", "cluster", "clusterid", "celltype", "contrast", "comparison", "group")
 _ADJUSTED = ("adj", "fdr", "qval", "bonf", "holm", "corrected", "fwer", "svalue")
 
@@ -65,7 +66,8 @@ def studies_in(table: pd.DataFrame, stated: str | Mapping[str, str], source: str
     genes = [given.pop("gene")] if "gene" in given else _gene_choices(table, source)
     study_columns = [given.pop("study")] if "study" in given else None
     roles = _roles(table, given, genes, source)
-    if isinstance(stated, str) and not _complete(roles):
+    lettered = all(len(table.columns[position]) == 1 for position in roles.values())  # studies P, T and Z
+    if isinstance(stated, str) and (lettered or not _complete(roles)):
         return _one_a_column(table, stated, genes, source)
     if not _complete(roles):
         raise _unrecognised(table, roles, source)
@@ -151,10 +153,7 @@ def _unrecognised(table: pd.DataFrame, roles: dict[str, int], source: str) -> In
 
 def _one_a_column(table: pd.DataFrame, scale: str, genes: list[int], source: str) -> dict[str, ResultTable]:
     """A ranked list, or a genes x studies table of scores."""
-    if any(
-        key(name) in (*_NAMES["pvalue"], *_NAMES["effect"][:8]) or key(name) == "padj"
-        for name in table.columns
-    ):
+    if any(len(name) > 1 and key(name) in _NO_SCORES for name in table.columns):
         raise InputError(
             f"{source} has the columns {listing(table.columns, 12)}, which are not all scores. "
             f"Name the one that is, as in columns={{{scale!r}: 'stat'}}."

@@ -23,7 +23,7 @@ def reference_is_test_of(means: pd.DataFrame, effects: pd.DataFrame) -> pd.Serie
     levels, changes = means.loc[top].to_numpy().T, effects.loc[top].to_numpy().T
     usable = np.isfinite(levels) & (np.abs(changes) < 1.5)
     found = pd.Series("", means.columns, dtype=str)
-    for first, second in combinations(np.flatnonzero(usable.any(axis=1)), 2):
+    for first, second in combinations(np.flatnonzero(usable.any(axis=1)).tolist(), 2):
         both = usable[first] & usable[second]
         gap = levels[first, both] - levels[second, both]
         fractions = _fractions(gap, changes[first, both], changes[second, both])

@@ -48,7 +48,10 @@ def parse_rows(
     numeric, decimal = ([], ".") if as_written else _numeric_columns(body, separator, width, source)
     if any(line.count(separator) != width - 1 or line.count('"') % 2 for line in body):
         _require_even_rows(lines, header, separator, source, may_be_short=width - 1 not in numeric)
-    table = _parse(body, separator, width, [position for position in numeric if position], decimal)
+    try:
+        table = _parse(body, separator, width, [position for position in numeric if position], decimal)
+    except pd.errors.ParserError as error:
+        raise InputError(f"{source} ends inside a quote. Check that it was not cut short.") from error
     if 0 in numeric and decimal == ",":
         table[0] = parse_cells(table[0], decimal)
     return _without_empty_columns(table.set_axis(as_text(header.cells), axis="columns"))

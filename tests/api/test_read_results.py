@@ -232,3 +232,22 @@ def test_flip_reverses_one_study_says_so_and_changes_no_input(tmp_path):
     np.testing.assert_allclose(scores.expression, np.log2(tables["a"]["baseMean"] + 1))
     assert scores.design["flipped"].tolist() == [False, True]
     pd.testing.assert_frame_equal(tables["b"], deseq2(z_scores(2)))
+
+
+def test_a_test_of_several_groups_has_no_direction():
+    chi_square = pd.Series(np.random.default_rng(0).chisquare(2, len(GENES)), GENES)
+    table = deseq2(z_scores()).assign(stat=chi_square, pvalue=stats.chi2.sf(chi_square, 2))
+    with pytest.raises(InputError, match="no one direction"):
+        read_results(table)
+
+
+def test_p_values_rounded_to_zero_are_recovered_but_not_from_a_rank_sum():
+    z = z_scores(spread=2)
+    rounded = deseq2(z).round({"pvalue": 2})
+    assert_z(read_results(rounded), z[rounded["pvalue"] == 0])
+    assert read_results(rounded.assign(stat=5000 + 100 * z)).z.abs().max().item() < 3
+
+
+def test_studies_named_like_statistics_are_still_studies():
+    z = pd.DataFrame({name: z_scores(seed) for seed, name in enumerate("BPTZ")})
+    pd.testing.assert_frame_equal(read_results(z, columns="z").z, z)

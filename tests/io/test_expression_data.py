@@ -73,7 +73,7 @@ def test_a_sheet_keeps_labels_and_parses_numbers(saved):
 
 
 def test_labs_with_the_same_sample_names_keep_their_own_sheets():
-    other = SHEET.assign(group=GROUPS[::-1][1:] + ["other"])
+    other = SHEET.assign(group=list("wxyz"))
     stacked = pd.concat([SHEET.assign(lab="a"), other.assign(lab="b")])
     for samples in ([SHEET, other], {"b": other, "a": SHEET}, stacked):
         found = as_expressions({"a": MATRIX, "b": MATRIX}, samples=samples, notes=Notes())
