@@ -52,7 +52,7 @@ def from_column(column: pd.Series | pd.Index) -> Value | None:
         plain = column.dtype == np.float64  # its bits tell R's NA from NaN
         return numbers("double", column if plain else column.to_numpy(np.float64, na_value=NA_DOUBLE))
     if kind in ("string", "empty") or column.isna().all():
-        return text(column.to_numpy(object, na_value=None).tolist())
+        return text(column.to_numpy(object, na_value=None).tolist())  # type: ignore[call-overload]
     return None
 
 

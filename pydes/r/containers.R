@@ -28,8 +28,8 @@ buildSummarized <- function(parts, assays, size) {
     )
     if (!is.null(parts$ranges)) {
         place <- parts$ranges
-        ranges <- GenomicRanges::GRanges(place$seqnames, IRanges::IRanges(place$start, place$end), place$strand)
-        SummarizedExperiment::rowRanges(built) <- stats::setNames(ranges, parts$geneNames)
+        spans <- IRanges::IRanges(place$start, place$end, names = parts$geneNames)
+        SummarizedExperiment::rowRanges(built) <- GenomicRanges::GRanges(place$seqnames, spans, place$strand)
     }
     if (parts$kind == "SingleCellExperiment") {
         loadNamespace("SingleCellExperiment")

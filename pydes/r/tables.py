@@ -71,8 +71,8 @@ def from_matrix(transposed: Any, type: str = "") -> Value:
 def dimension_names(value: Value) -> tuple[Value, Value]:
     """The row and column names of a matrix of any class; NULL where there are none."""
     if is_frame(value):
-        rows = _row_names(value)
-        return NULL if isinstance(rows, pd.RangeIndex) else text(rows), text(n for n, _ in value.items())
+        index = _row_names(value)
+        return NULL if isinstance(index, pd.RangeIndex) else text(index), text(n for n, _ in value.items())
     rows, columns = value["dimnames"].data or value["Dimnames"].data or (NULL, NULL)
     return rows, columns
 

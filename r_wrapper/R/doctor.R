@@ -56,15 +56,17 @@ checkLibraries <- function() {
     if (length(lacking) == 0) {
         return(finding("libraries", paste("all", length(requirements()), "are installed")))
     }
-    command <- paste(shQuote(reticulate::py_config()$python), "-m pip install", paste(shQuote(lacking), collapse = " "))
-    finding("libraries", paste("lacks", toString(lacking)), paste("Run pydesSetup() and restart R, or:", command))
+    command <- c(shQuote(reticulate::py_config()$python), "-m pip install", shQuote(lacking))
+    fix <- paste(c("Run pydesSetup(), restart R and let it choose Python. Or run:", command), collapse = " ")
+    finding("libraries", paste("lacks", toString(lacking)), fix)
 }
 
 isInstalled <- function(requirement) {
     release <- function(text) numeric_version(regmatches(text, regexpr("\\d+(\\.\\d+)*", text)))
     name <- sub("[^[:alnum:]_.-].*", "", requirement)
     version <- tryCatch(reticulate::import("importlib.metadata")$version(name), error = function(error) NULL)
-    !is.null(version) && (!grepl(">=", requirement) || release(version) >= release(sub(".*>=", "", requirement)))
+    oldest <- if (grepl(">=", requirement)) sub(".*>=", "", requirement) else "0"
+    !is.null(version) && release(version) >= release(oldest)
 }
 
 checkCall <- function() {
@@ -73,6 +75,6 @@ checkCall <- function() {
             scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject", seed = 0)
             finding("analysis", "the example runs")
         },
-        error = function(error) finding("analysis", conditionMessage(error), "Run pydesSetup(), and restart R.")
+        error = function(error) finding("analysis", conditionMessage(error), "Run pydesSetup(); restart R.")
     )
 }

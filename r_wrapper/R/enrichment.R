@@ -25,8 +25,10 @@
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' enrichSets(scores, geneOntology(), seed = 1)
 #' @export
-setGeneric("enrichSets", signature = "scores", function(scores, geneSets, event = "discordant", minEach = 1,
-    minSize = 10, maxSize = 500, constrain = TRUE, independent = FALSE, seed = NULL, nJobs = NULL) {
+setGeneric("enrichSets", signature = "scores", function(
+    scores, geneSets, event = "discordant", minEach = 1, minSize = 10, maxSize = 500, constrain = TRUE,
+    independent = FALSE, seed = NULL, nJobs = NULL
+) {
     callVerb("enrich")
 })
 

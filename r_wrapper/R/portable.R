@@ -2,7 +2,9 @@
 NULL
 
 # Reduces an input to the plain parts that the core reads.
-setGeneric("portable", function(x, assay = NULL, everyAssay = FALSE) standardGeneric("portable"), signature = "x")
+setGeneric("portable", signature = "x", function(x, assay = NULL, everyAssay = FALSE) {
+    standardGeneric("portable")
+})
 
 setMethod("portable", "ANY", function(x, assay, everyAssay) {
     if (is(x, "GeneSetCollection")) {

@@ -7,8 +7,10 @@
 #' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' ratios[1:3, 1:4]
 #' @export
-setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL, samples = NULL, study = NULL,
-    replicate = NULL, minCells = 10, assay = NULL, geneId = NULL, idMap = NULL, scale = NULL) {
+setGeneric("logRatios", signature = "data", function(
+    data, contrast, pair = NULL, samples = NULL, study = NULL, replicate = NULL, minCells = 10,
+    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL
+) {
     ratios <- callVerb("log_ratios")
     structure(as.matrix(ratios), notes = S4Vectors::metadata(ratios)$notes)
 })
@@ -35,9 +37,10 @@ setGeneric("logRatios", signature = "data", function(data, contrast, pair = NULL
 #' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' clusterProfiles(ratios[1:500, ], k = 4)
 #' @export
-setGeneric("clusterProfiles", signature = "profiles", function(profiles, method = "mixture", k = NULL,
-    standardize = NULL, axis = "genes", linkage = "average", distance = "correlation", restarts = NULL,
-    assay = NULL, seed = NULL, nJobs = NULL) {
+setGeneric("clusterProfiles", signature = "profiles", function(
+    profiles, method = "mixture", k = NULL, standardize = NULL, axis = "genes", linkage = "average",
+    distance = "correlation", restarts = NULL, assay = NULL, seed = NULL, nJobs = NULL
+) {
     callVerb("cluster")
 })
 
@@ -54,8 +57,9 @@ setGeneric("clusterProfiles", signature = "profiles", function(profiles, method 
 #' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' decomposeProfiles(ratios[1:500, ], k = 3)
 #' @export
-setGeneric("decomposeProfiles", signature = "profiles", function(profiles, k = NULL, sparse = TRUE,
-    standardize = FALSE, assay = NULL, seed = NULL) {
+setGeneric("decomposeProfiles", signature = "profiles", function(
+    profiles, k = NULL, sparse = TRUE, standardize = FALSE, assay = NULL, seed = NULL
+) {
     callVerb("decompose")
 })
 

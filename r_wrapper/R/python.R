@@ -72,7 +72,8 @@ pydesSetup <- function(python = NULL) {
     }
     if (!reticulate::virtualenv_exists(virtualenv)) {
         usual <- c("python3", "python3.13", "python3.12", "python3.11", "python")
-        python <- Find(function(path) isSupported(pythonVersion(path)), Sys.which(c(python, usual[is.null(python)])))
+        candidates <- Sys.which(if (is.null(python)) usual else path.expand(python))
+        python <- Find(function(path) isSupported(pythonVersion(path)), candidates)
         if (is.null(python)) {
             fail("No suitable Python was found. ", pythonAdvice())
         }

@@ -12,7 +12,7 @@
 #'
 #' @param object A result.
 #' @return `resultNotes()` returns a `DataFrame` of everything that was dropped, merged, transformed or
-#'   assumed, warnings first. `resultOptions()` returns the arguments, with the seed, under their Python names.
+#'   assumed, warnings first. `resultOptions()` returns the arguments and the seed, by their Python names.
 #' @examples
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' scores
@@ -32,7 +32,8 @@ setClass("PydesProcesses", contains = "PydesResult")
 formatVersion <- 1L
 
 resultClasses <- c(
-    scores = "PydesScores", enrichment = "PydesEnrichment", modules = "PydesModules", processes = "PydesProcesses"
+    scores = "PydesScores", enrichment = "PydesEnrichment",
+    modules = "PydesModules", processes = "PydesProcesses"
 )
 
 #' @rdname PydesResult

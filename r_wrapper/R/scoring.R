@@ -10,7 +10,7 @@
 #'   `list("tissue", c("tumor", "cancer"), "normal")`.
 #' @param samples A sample sheet (a data frame or a path), or a list with one for each data set, where
 #'   `data` carries none. It is matched by sample name.
-#' @param study The column that names the studies. Reference samples with no study are controls shared by all.
+#' @param study The column that names the studies. Reference samples with no study are shared controls.
 #' @param splitBy,splits,cuts Instead of `study`: a gene whose paired log-ratio orders the pairs, and either
 #'   a number of near-equal subsets or cut points on that log-ratio.
 #' @param pair The column of donors. Each donor's test sample is compared with its own reference.
@@ -28,9 +28,11 @@
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' head(zScores(scores))
 #' @export
-setGeneric("scoreStudies", signature = "data", function(data, contrast, samples = NULL, study = NULL,
-    splitBy = NULL, splits = NULL, cuts = NULL, pair = NULL, covariates = NULL, replicate = NULL, minCells = 10,
-    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, test = "moderated", seed = NULL) {
+setGeneric("scoreStudies", signature = "data", function(
+    data, contrast, samples = NULL, study = NULL, splitBy = NULL, splits = NULL, cuts = NULL, pair = NULL,
+    covariates = NULL, replicate = NULL, minCells = 10, assay = NULL, geneId = NULL, idMap = NULL,
+    scale = NULL, test = "moderated", seed = NULL
+) {
     callVerb("score")
 })
 
@@ -76,9 +78,11 @@ setGeneric("readResults", signature = "paths", function(paths, columns = NULL, i
 #'     pair = "subject", splits = 2, markers = c("IFI27", "ACTB"), background = 20
 #' )
 #' @export
-setGeneric("scanMarkers", signature = "data", function(data, contrast, pair, splits = NULL, cuts = NULL,
-    markers = NULL, background = 200, samples = NULL, assay = NULL, geneId = NULL, idMap = NULL, scale = NULL,
-    minEach = 1, constrain = TRUE, checkpoint = NULL, seed = NULL, nJobs = NULL) {
+setGeneric("scanMarkers", signature = "data", function(
+    data, contrast, pair, splits = NULL, cuts = NULL, markers = NULL, background = 200, samples = NULL,
+    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, minEach = 1, constrain = TRUE, checkpoint = NULL,
+    seed = NULL, nJobs = NULL
+) {
     callVerb("scan")
 })
 

@@ -42,7 +42,8 @@ setGeneric("annotateGenes", signature = "data", function(data, result, prefix = 
 #' @rdname annotateGenes
 #' @export
 setMethod("annotateGenes", "SummarizedExperiment", function(data, result, prefix) {
-    SummarizedExperiment::rowData(data) <- withGeneColumns(SummarizedExperiment::rowData(data), result, prefix)
+    genes <- SummarizedExperiment::rowData(data)
+    SummarizedExperiment::rowData(data) <- withGeneColumns(genes, result, prefix)
     data
 })
 

@@ -23,7 +23,7 @@ resultOptions(object)
 }
 \value{
 \code{resultNotes()} returns a \code{DataFrame} of everything that was dropped, merged, transformed or
-assumed, warnings first. \code{resultOptions()} returns the arguments, with the seed, under their Python names.
+assumed, warnings first. \code{resultOptions()} returns the arguments and the seed, by their Python names.
 }
 \description{
 The verbs return S4 objects that hold only plain R data. They survive \code{\link[=saveRDS]{saveRDS()}}, and print and

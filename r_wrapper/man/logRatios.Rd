@@ -31,7 +31,7 @@ matrix or data frame, or a path; or a list of these, named after the studies.}
 \item{samples}{A sample sheet (a data frame or a path), or a list with one for each data set, where
 \code{data} carries none. It is matched by sample name.}
 
-\item{study}{The column that names the studies. Reference samples with no study are controls shared by all.}
+\item{study}{The column that names the studies. Reference samples with no study are shared controls.}
 
 \item{replicate, minCells}{For single cells: the column of donors or samples. Counts are summed for each
 replicate, study and group, and sums of fewer than \code{minCells} cells are left out.}

@@ -35,7 +35,7 @@ matrix or data frame, or a path; or a list of these, named after the studies.}
 \item{samples}{A sample sheet (a data frame or a path), or a list with one for each data set, where
 \code{data} carries none. It is matched by sample name.}
 
-\item{study}{The column that names the studies. Reference samples with no study are controls shared by all.}
+\item{study}{The column that names the studies. Reference samples with no study are shared controls.}
 
 \item{splitBy, splits, cuts}{Instead of \code{study}: a gene whose paired log-ratio orders the pairs, and either
 a number of near-equal subsets or cut points on that log-ratio.}

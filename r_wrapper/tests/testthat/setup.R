@@ -9,7 +9,8 @@ withr::with_seed(1, {
     shift <- (sheet$group == "test") * c(A = 3, B = -3, C = 0)[sheet$study]
     values[1:30, ] <- values[1:30, ] + rep(shift, each = 30)
     values[301:360, ] <- values[301:360, ] + outer(rep(c(3, -3), 30), sheet$group == "test")
-    sets <- c(list(planted = genes[1:30]), lapply(setNames(nm = letters), function(name) sample(genes[-(1:30)], 20)))
+    random <- lapply(setNames(nm = letters), function(name) sample(genes[-(1:30)], 20))
+    sets <- c(list(planted = genes[1:30]), random)
 })
 
 se <- SummarizedExperiment::SummarizedExperiment(list(log = values), colData = sheet)
@@ -19,6 +20,12 @@ scoreOf <- function(data, ...) scoreStudies(data, contrast, study = "study", pai
 scores <- suppressMessages(scoreOf(se, seed = 1))
 result <- suppressMessages(enrichSets(scores, sets, seed = 1))
 ratios <- logRatios(se, contrast, pair = "donor")
+
+longScan <- function() {
+    many <- se[rep(seq_len(400), 50), ]
+    rownames(many) <- paste0("g", seq_len(nrow(many)))
+    scanMarkers(many, contrast, pair = "donor", splits = 3)
+}
 
 # Runs code in a new R session, and returns what it prints.
 inNewSession <- function(code, ...) {

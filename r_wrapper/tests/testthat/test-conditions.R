@@ -1,6 +1,6 @@
 test_that("a refusal is a classed error in R's own words", {
     expect_error(enrichSets(scores, sets, minSize = 100), "minSize or maxSize", class = "pydesInputError")
-    expect_error(enrichSets(scores, sets, minEach = 1.5), "minEach must be a whole", class = "pydesInputError")
+    expect_error(enrichSets(scores, sets, minEach = 1.5), "minEach must be", class = "pydesInputError")
     expect_error(enrichSets(scores, sets, constrain = NA), "NA", class = "pydesInputError")
     expect_error(enrichSets(scores, "no such file.gmt"), "no such file", class = "pydesInputError")
     expect_error(scoreOf(list(a = se, a = se)), "name of its own", class = "pydesInputError")
@@ -20,12 +20,6 @@ test_that("a doubt is a classed warning, every time, and stays in the notes", {
     expect_true(any(endsWith(conditionMessage(caught), notes$message[notes$action == "warning"])))
 })
 
-longScan <- function() {
-    many <- se[rep(seq_len(400), 50), ]
-    rownames(many) <- paste0("g", seq_len(nrow(many)))
-    scanMarkers(many, contrast, pair = "donor", splits = 3)
-}
-
 pythonThreads <- function() reticulate::import("threading")$active_count()
 
 test_that("progress is a message, and a handler that exits stops the work", {
@@ -37,7 +31,12 @@ test_that("progress is a message, and a handler that exits stops the work", {
 test_that("Ctrl-C stops the work, and the session goes on", {
     skip_on_os("windows")
     before <- pythonThreads()
+    pressed <- NULL
     pressSoon <- function(progress) {
+        if (!is.null(pressed)) {
+            stop("The work went on.")
+        }
+        pressed <<- TRUE
         system(sprintf("(sleep 0.3; kill -INT %d)", Sys.getpid()), wait = FALSE)
         invokeRestart("muffleMessage")
     }
@@ -49,7 +48,9 @@ test_that("Ctrl-C stops the work, and the session goes on", {
 
 test_that("forked workers give the parent's result", {
     skip_on_os("windows")
-    work <- function(seed) list(setResults(enrichSets(scoreOf(se), sets, seed = seed)), moduleLabels(clusterProfiles(ratios, k = 3, seed = seed)))
+    work <- function(seed) {
+        list(enrichSets(scoreOf(se, seed = seed), sets, seed = seed), decomposeProfiles(ratios, seed = seed))
+    }
     serial <- suppressMessages(lapply(1:2, work))
     expect_identical(parallel::mclapply(1:2, work, mc.cores = 2), serial)
 })

@@ -12,7 +12,8 @@ test_that("the planted set is found, with its pattern and drivers", {
 })
 
 test_that("every form of gene sets gives the same table", {
-    gmt <- withr::local_tempfile(fileext = ".gmt", lines = paste0(names(sets), "\t\t", sapply(sets, paste, collapse = "\t")))
+    lines <- paste0(names(sets), "\t\t", sapply(sets, paste, collapse = "\t"))
+    gmt <- withr::local_tempfile(fileext = ".gmt", lines = lines)
     collection <- GSEABase::GeneSetCollection(Map(GSEABase::GeneSet, sets, setName = names(sets)))
     long <- data.frame(source = rep(names(sets), lengths(sets)), target = unlist(sets, use.names = FALSE))
     for (form in list(gmt, collection, long, lapply(sets, factor))) {

@@ -5,7 +5,8 @@ inkOn <- function(plotting) {
 }
 
 test_that("every plot draws on the device", {
-    for (plot in c(plotSets, plotDirections, plotSetGenes, plotStudyPair, plotHistograms, plotAgreement, plotPvalues)) {
+    ofSets <- c(plotSets, plotDirections, plotSetGenes, plotPvalues)
+    for (plot in c(ofSets, plotStudyPair, plotHistograms, plotAgreement)) {
         expect_gt(mean(inkOn(plot(result))), 0.005)
     }
     modules <- clusterProfiles(ratios, k = 2:3)

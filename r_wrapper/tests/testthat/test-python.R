@@ -7,7 +7,7 @@ test_that("the doctor and the first call name the libraries that a Python lacks"
     bare <- withr::local_tempfile()
     system2(reticulate::py_config()$python, c("-m", "venv", "--without-pip", shQuote(bare)))
     printed <- inNewSession(RETICULATE_PYTHON = reticulate::virtualenv_python(bare), PYTHONPATH = "", {
-        tryCatch(enrichSets(diag(2), list()), pydesError = function(error) writeLines(conditionMessage(error)))
+        print(tryCatch(enrichSets(diag(2), list()), pydesError = conditionMessage))
         pydesDoctor()
     })
     expect_match(printed, "Run pydesDoctor", all = FALSE)
@@ -22,11 +22,10 @@ test_that("each verb has the arguments and defaults of its Python twin", {
     )
     for (verb in names(verbs)) {
         ours <- setNames(formals(verbs[[verb]]), pythonNames(names(formals(verbs[[verb]]))))
-        theirs <- reticulate::py_eval(sprintf(
-            "{n: p.default for n, p in __import__('inspect').signature(__import__('pydes').%s).parameters.items()}", verb
-        ))
+        signature <- sprintf("__import__('inspect').signature(__import__('pydes').%s)", verb)
+        theirs <- reticulate::py_eval(sprintf("{n: p.default for n, p in %s.parameters.items()}", signature))
         expect_setequal(names(ours), setdiff(names(theirs), "executor"))
-        plain <- setdiff(names(Filter(function(default) is.atomic(default) && length(default) == 1, theirs)), "rng")
+        plain <- setdiff(names(Filter(is.atomic, theirs[lengths(theirs) == 1])), "rng")
         expect_equal(ours[plain], theirs[plain], label = verb)
     }
 })
@@ -34,5 +33,5 @@ test_that("each verb has the arguments and defaults of its Python twin", {
 test_that("no export masks a name from the usual neighbours", {
     neighbours <- c("DESeq2", "limma", "edgeR", "Biobase", "SummarizedExperiment", "GSEABase", "stats")
     taken <- unlist(lapply(neighbours, getNamespaceExports))
-    expect_setequal(grep("^[.]__", intersect(getNamespaceExports("pydes"), taken), invert = TRUE, value = TRUE), "show")
+    expect_identical(intersect(ls("package:pydes"), taken), "show")
 })

@@ -7,10 +7,11 @@ test_that("z-scores are limma's", {
 
 test_that("every container gives the same scores", {
     sparse <- Matrix::Matrix(values, sparse = TRUE)
+    delayed <- DelayedArray::DelayedArray(values - 1) + 1
     containers <- list(
         Biobase::ExpressionSet(values, Biobase::AnnotatedDataFrame(sheet)),
         SingleCellExperiment::SingleCellExperiment(list(log = sparse), colData = sheet),
-        SummarizedExperiment::SummarizedExperiment(DelayedArray::DelayedArray(values - 1) + 1, colData = sheet),
+        SummarizedExperiment::SummarizedExperiment(delayed, colData = sheet),
         withr::local_tempfile(fileext = ".rds")
     )
     saveRDS(se, containers[[4]])
@@ -57,14 +58,16 @@ test_that("a missing value is NA, and a matrix needs gene names", {
 })
 
 test_that("results of DESeq2, limma and edgeR are read as objects", {
-    counts <- withr::with_seed(1, matrix(rnbinom(400 * 18, mu = 200, size = 10), 400, dimnames = list(genes, NULL)))
+    counts <- withr::with_seed(1, matrix(rnbinom(400 * 18, mu = 200, size = 10), 400))
+    rownames(counts) <- genes
     group <- gl(2, 3)
     design <- model.matrix(~group)
     dds <- suppressMessages(DESeq2::DESeqDataSetFromMatrix(counts[, 1:6], data.frame(group), ~group))
     deseq <- DESeq2::results(DESeq2::DESeq(dds, fitType = "mean", quiet = TRUE))
     limma <- limma::topTable(limma::eBayes(limma::lmFit(log2(counts[, 7:12]), design)), 2, Inf)
     edger <- edgeR::topTags(edgeR::glmLRT(edgeR::glmFit(counts[, 13:18], design, 0.1)), Inf)
-    z <- zScores(suppressWarnings(readResults(list(deseq = deseq, limma = limma, edger = edger), flip = "edger")))
+    tables <- list(deseq = deseq, limma = limma, edger = edger)
+    z <- zScores(suppressWarnings(readResults(tables, flip = "edger")))
     signed <- function(p, effect) qnorm(p / 2, lower.tail = FALSE) * sign(effect)
     expect_equal(unname(z[rownames(deseq), "deseq"]), signed(deseq$pvalue, deseq$log2FoldChange))
     expect_equal(unname(z[rownames(limma), "limma"]), signed(limma$P.Value, limma$logFC))
@@ -72,7 +75,7 @@ test_that("results of DESeq2, limma and edgeR are read as objects", {
 })
 
 test_that("a scan ranks a planted marker first", {
-    ranked <- scanMarkers(se, contrast, pair = "donor", splits = 3, markers = c("g300", "g1"), background = 20)
+    ranked <- scanMarkers(se, contrast, "donor", splits = 3, markers = c("g300", "g1"), background = 20)
     expect_identical(rownames(ranked), c("g1", "g300"))
     expect_identical(S4Vectors::metadata(ranked)$options$splits, 3L)
     expect_identical(rownames(scanMarkers(se, contrast, "donor", 3, markers = "g1", background = 20)), "g1")

@@ -6,7 +6,8 @@ echo <- function(x) {
 test_that("objects come back from Python identical", {
     objects <- list(
         NULL, NA, c(TRUE, NA, FALSE), c(1L, NA), c(NA, NaN, Inf, 1 / 3), character(), numeric(), "", list(),
-        c("NA", NA, "", "\u57fa\u56e0"), factor(c("b", NA), c("z", "b")), as.raw(0:3), list(a = "x", b = character()),
+        c("NA", NA, "", "\u57fa\u56e0"), factor(c("b", NA), c("z", "b")), as.raw(0:3),
+        list(a = "x", b = character()),
         matrix(1:4, 2, dimnames = list(NULL, c("a", "b"))), list(a = list(b = 1, c = NULL)), iris
     )
     for (object in objects) {
