@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -43,8 +43,8 @@ def run_tasks(
             executor = stack.enter_context(ThreadPoolExecutor(n_threads))
         elif client := _dask_client(executor):
             job = stack.enter_context(_kept_on_workers(client, job))
-            if executor is client:
-                executor = cast(Executor, client.get_executor(pure=False))
+            if not isinstance(executor, Executor):
+                executor = client.get_executor(pure=False)
         elif not hasattr(executor, "submit"):
             raise InputError(
                 f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}."

@@ -143,7 +143,10 @@ def _summed(
     require_within("values", len(samples) * len(expression.genes), f"{source}, summed by replicate,")
     sample_of = np.full(len(expression.samples), -1)
     sample_of[roles["row"].to_numpy()] = pooled
-    return sum_cells(expression.values, sample_of, len(samples)), samples
+    totals = sum_cells(expression.values, sample_of, len(samples))
+    if len(samples) < len(roles) and scale is None:
+        cells.require_alike(totals, samples.index, source)
+    return totals, samples
 
 
 def _design(members: pd.DataFrame, min_cells: int, study: str, notes: Notes) -> Design | None:

@@ -1,6 +1,6 @@
 """Reads a samples x genes matrix piece by piece: dense or sparse, in memory, on disk or in Dask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -46,22 +46,32 @@ class Block(NamedTuple):
 
 def blocks(matrix: Any) -> list[Block]:
     """Pieces that cover the matrix and follow its storage, so that nothing is read twice."""
+    if sparse.issparse(matrix) or hasattr(matrix, "group"):
+        return _sparse_blocks(matrix)
     if hasattr(matrix, "numblocks"):
         rows, genes = (_between(np.cumsum([0, *sizes])) for sizes in matrix.chunks)
-        return [Block(some_rows, some_genes) for some_rows in rows for some_genes in genes]
-    axis = _storage_axis(matrix)
-    length, width = matrix.shape[axis], matrix.shape[1 - axis]
-    offsets = _offsets(matrix)
-    if offsets is None:
-        chunk = (getattr(matrix, "chunks", None) or (1, 1))[axis]
-        step = max(1, _BLOCK_VALUES // (width * chunk)) * chunk
-        starts = np.arange(0, length, step)
     else:
-        starts = offsets.searchsorted(np.arange(0, offsets[-1], _BLOCK_VALUES))
-    return [_along(axis, part, width) for part in _between(np.unique([0, *starts, length]))]
+        n_rows, n_genes = matrix.shape
+        chunk_rows, chunk_genes = getattr(matrix, "chunks", None) or (1, n_genes)
+        width = min(n_genes, chunk_genes * max(1, _BLOCK_VALUES // (chunk_rows * chunk_genes)))
+        height = chunk_rows * max(1, _BLOCK_VALUES // (chunk_rows * width))
+        rows, genes = (
+            _between([*range(0, n_rows, height), n_rows]),
+            _between([*range(0, n_genes, width), n_genes]),
+        )
+    return [Block(some_rows, some_genes) for some_rows in rows for some_genes in genes]
 
 
-def _between(bounds: np.ndarray) -> list[slice]:
+def _sparse_blocks(matrix: Any) -> list[Block]:
+    """Runs of whole rows, or whole columns, with about equal numbers of stored values."""
+    axis = _storage_axis(matrix)
+    offsets = matrix.indptr if sparse.issparse(matrix) else np.asarray(matrix.group["indptr"])
+    starts = offsets.searchsorted(np.arange(0, offsets[-1], _BLOCK_VALUES))
+    parts = _between(np.unique([0, *starts, matrix.shape[axis]]))
+    return [_along(axis, part, matrix.shape[1 - axis]) for part in parts]
+
+
+def _between(bounds: Iterable[int]) -> list[slice]:
     return [slice(int(start), int(stop)) for start, stop in pairwise(bounds)]
 
 
@@ -74,13 +84,6 @@ def _storage_axis(matrix: Any) -> int:
     if hasattr(matrix, "numblocks"):
         return int(matrix.numblocks[0] == 1 < matrix.numblocks[1])
     return int(getattr(matrix, "format", None) == "csc")
-
-
-def _offsets(matrix: Any) -> np.ndarray | None:
-    """Where each row (or column) starts in a compressed sparse matrix."""
-    if sparse.issparse(matrix):
-        return matrix.indptr
-    return np.asarray(matrix.group["indptr"]) if hasattr(matrix, "group") else None
 
 
 def sliceable(matrix: Any) -> Any:

@@ -81,6 +81,20 @@ def require_counts(matrix: Any, layers: Mapping[str, Any], scale: str | None, so
     raise InputError(f"{source}: replicate= sums raw counts, but {why}. {advice}")
 
 
+def require_alike(totals: np.ndarray, samples: pd.Index, source: str) -> None:
+    """A look at the matrix can miss a batch that was normalised before merging, but its sums give it away."""
+    decimal = np.array([not _are_counts(row) for row in totals])
+    if (
+        decimal.any()
+        and not decimal.all()
+        and not any(np.any(row > np.floor(row)) for row in totals[~decimal])
+    ):
+        raise InputError(
+            f"{source}: some cells hold raw counts, but those of {listing(samples[decimal], 3)} look "
+            "normalised. Give raw counts for all, or state scale='counts' if these are corrected counts."
+        )
+
+
 def _are_counts(values: np.ndarray) -> bool:
     return not np.any(values < 0) and (mostly_whole(values) or not np.any(values > 0))
 

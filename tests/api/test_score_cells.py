@@ -94,7 +94,8 @@ def test_a_cell_type_with_almost_no_reads_is_left_out(cells):
 @pytest.mark.parametrize("layout", ["tocsr", "tocsc", "toarray"])
 def test_files_give_the_same_scores(cells, tmp_path, suffix, layout):
     path = tmp_path / f"cells.{suffix}"
-    getattr(with_values(cells, getattr(cells.X, layout)()), f"write_{suffix}")(path)
+    with anndata.settings.override(allow_write_nullable_strings=True):  # as pandas 3 has
+        getattr(with_values(cells, getattr(cells.X, layout)()), f"write_{suffix}")(path)
     expected = score(cells).z
     assert_array_equal(score(path).z, expected)
     if suffix == "h5ad":
@@ -143,6 +144,12 @@ def test_thin_rows_pass_on_the_user_s_word_that_each_is_a_replicate(cells):
     logs.obs["well"] = logs.obs_names
     design = score(logs, replicate="well", min_cells=1).design
     assert design.loc["B", ["scale", "n_test"]].tolist() == ["log", 120]
+
+
+def test_one_normalised_batch_among_counts_is_refused(cells):
+    mixed = np.where((cells.obs["donor"] == 4).to_numpy()[:, None], normalised(cells), cells.X.toarray())
+    with pytest.raises(InputError, match=r"'4, B, ctrl'.* look normalised"):
+        score(with_values(cells, mixed))
 
 
 def test_a_covariate_of_cells_is_refused(cells):

@@ -71,6 +71,13 @@ def test_sparse_counts_are_never_made_dense(monkeypatch):
     assert peak < 10e6
 
 
+def test_a_dense_store_with_tall_chunks_is_read_in_small_whole_chunks():
+    matrix = zarr.array(COUNTS, chunks=(200, 8))
+    shapes = {block.read(matrix).shape for block in blocks.blocks(matrix)}
+    assert shapes == {(200, 8), (100, 8), (200, 2), (100, 2)}
+    assert_array_equal(sum_cells(matrix, np.zeros(300, int), 1)[0], COUNTS.sum(axis=0))
+
+
 def test_a_damaged_file_is_refused(tmp_path):
     with h5py.File(tmp_path / "cells.h5", "w") as file:
         anndata.io.write_elem(file, "X", sparse.csr_matrix(COUNTS))
