@@ -52,8 +52,8 @@ def example(
     """Analyse an influenza challenge that ships with pydes.
 
     Volunteers who fell ill are one study, and those who did not are the other. In each, blood at one hour is
-    compared with the same person's blood before exposure. Of the 14 hours, the default shows the most, and its
-    q-values do not allow for that choice.
+    compared with the same person's blood before exposure. The default hour was picked for its finding, and
+    its q-values do not allow for that choice.
 
     Data: GSE30550 (Huang et al. 2011) and the Gene Ontology.
     """
@@ -63,9 +63,7 @@ def example(
         _copy_inputs(inputs, hour)
         return
     require_writable(out, FILES)
-    say(
-        f"Influenza challenge (GSE30550): hour {hour} against hour 0, in volunteers with and without symptoms.\n"
-    )
+    say(f"Influenza challenge (GSE30550): hour {hour} against hour 0, with and without symptoms.\n")
     files = pydes.datasets.files()
     scores = pydes.score(
         files.expression, ("hour", hour, 0), samples=files.samples, study="condition", pair="subject"

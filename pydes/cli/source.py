@@ -65,7 +65,7 @@ class Source:
             return self._finished_scores()
         if paper and self.design.test == "moderated":
             raise InputError("--paper means --test permutation. Leave out one of --paper and --test.")
-        arguments = (
+        arguments: dict[str, Any] = (
             self.reading.arguments() | self.design.arguments() | ({"test": "permutation"} if paper else {})
         )
         return pydes.score(data_sets(self.data), **arguments, rng=seed)
