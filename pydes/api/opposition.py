@@ -38,8 +38,8 @@ def without_built_in_opposition(z: pd.DataFrame, design: pd.DataFrame, notes: No
         )
     message = (
         f"Unchanged genes are anti-correlated between {listing(pairs, 3)}, as when contrasts share a group "
-        f"on opposite sides. The discordance that this builds in was removed before fitting. "
-        + _IF_INDEPENDENT
+        "on opposite sides, or by chance in small studies. The discordance that this builds in was removed "
+        f"before fitting. {_IF_INDEPENDENT}"
     )
     notes.add("warning", message, pairs)
     return pd.DataFrame(near_null.remove_opposition(values, correlation, opposed), z.index, z.columns)

@@ -61,7 +61,7 @@ def _require_both_signs(z: pd.DataFrame) -> None:
     if len(unsigned := z.columns[rarer_sign < _RAREST_SIGN]):
         raise InputError(
             f"Nearly all values of {listing(unsigned)} have one sign, so they are not signed z-scores of all "
-            "genes. Score expression values with a contrast=, and read result tables as results."
+            "genes. Score expression values with a contrast=, and read result tables with read_results."
         )
 
 
