@@ -69,6 +69,15 @@ def overall(result: "Enrichment") -> str:
     )
 
 
+def split_caveat(result: "Enrichment") -> str:
+    if not (marker := result.options.get("split_by")):
+        return ""
+    return (
+        f"The studies are subsets made by {marker}. Whatever varies with that gene differs between them "
+        f"by design, so these q-values are no evidence about {marker} in particular."
+    )
+
+
 def warnings(result: "Enrichment") -> list[str]:
     """Each kind of warning once, so that one that many studies share cannot bury another."""
     notes = result.notes[result.notes["action"] == "warning"]

@@ -55,7 +55,7 @@ def _from_samples(options: dict[str, Any], design: pd.DataFrame) -> Iterator[str
         )
     else:
         yield (
-            "Each gene's t-statistic, from a linear model with empirical-Bayes variances (Smyth, 2004), "
+            "Each gene's t-statistic, from a linear model with empirical-Bayes variances as in limma, "
             "was converted to a z-score."
         )
 
@@ -128,6 +128,6 @@ def _set_test(result: "Enrichment") -> Iterator[str]:
     )
     yield f"The noise was {source} (seed {options['rng']})."
     yield (
-        "P-values were adjusted by the method of Benjamini and Hochberg (1995), and sets with a q-value of "
+        "P-values were adjusted by the Benjamini-Hochberg method, and sets with a q-value of "
         f"at most {findings.MAX_Q} were called significant."
     )

@@ -41,9 +41,10 @@ def study_pair(
     ax = canvas.axes(ax, 5.4, 4.7)
     ax.axhline(0, color=palette.MUTED, linewidth=0.6, zorder=2)
     ax.axvline(0, color=palette.MUTED, linewidth=0.6, zorder=2)
+    area = 6 if len(genes) > 1000 else 12
     colours: dict[str, Any] = {"cmap": canvas.colour_map(palette.PROBABILITY), "vmin": 0, "vmax": 1}
     dots = ax.scatter(
-        genes["x"], genes["y"], 6, genes["probability"], linewidths=0, rasterized=True, **colours
+        genes["x"], genes["y"], area, genes["probability"], linewidths=0, rasterized=True, **colours
     )
     reach = genes[["x", "y"]].abs().max() * 1.08 + 0.1
     ax.set(xlim=(-reach["x"], reach["x"]), ylim=(-reach["y"], reach["y"]))
@@ -55,7 +56,7 @@ def study_pair(
         canvas.title(ax, caption)
     else:
         members = genes[genes.index.isin(result.members[name])]
-        ax.axvspan(*ax.get_xlim(), color="white", alpha=0.7, zorder=1.5)  # fades the other genes
+        ax.axvspan(*ax.get_xlim(), color="white", alpha=0.6, zorder=1.5)  # fades the other genes
         ringed: dict[str, Any] = colours | {"edgecolors": "black", "linewidths": 0.6, "zorder": 2.5}
         ax.scatter(members["x"], members["y"], 26, members["probability"], **ringed)
         _name_points(ax, members[members["probability"] >= data.PROBABLE], reach)

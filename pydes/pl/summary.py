@@ -22,7 +22,7 @@ def as_text(result: "Enrichment", width: int | None = None) -> str:
     width = min(max(width or shutil.get_terminal_size((100, 24)).columns, _NARROWEST), _WIDEST)
     sets, caption = _best_sets(result)
     prose = [f"Warning: {warning}" for warning in findings.warnings(result)]
-    prose += [f"Enrichment of {findings.scope(result)}. {_outcome(result)}", findings.overall(result)]
+    prose += [f"Enrichment of {findings.scope(result)}. {_outcome(result)}", _context(result)]
     blocks = [textwrap.fill(labels.shorten(text, len(text)), width, break_on_hyphens=False) for text in prose]
     return "\n\n".join([*blocks, "\n".join([caption, *_table(sets, width)])])
 
@@ -34,7 +34,7 @@ def as_html(result: "Enrichment") -> str:
         warnings=findings.warnings(result),
         scope=findings.scope(result),
         outcome=_outcome(result),
-        overall=findings.overall(result),
+        context=_context(result),
         caption=caption,
         sets=sets.itertuples(),
     )
@@ -42,6 +42,10 @@ def as_html(result: "Enrichment") -> str:
 
 def _outcome(result: "Enrichment") -> str:
     return f"{findings.finding(result)} {findings.redundancy(result)}".strip()
+
+
+def _context(result: "Enrichment") -> str:
+    return f"{findings.overall(result)} {findings.split_caveat(result)}".strip()
 
 
 def _best_sets(result: "Enrichment") -> tuple[pd.DataFrame, str]:

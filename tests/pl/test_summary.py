@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from pydes.pl.report import render
 from pydes.pl.summary import as_html, as_text
 
 
@@ -39,6 +40,13 @@ def test_theta_comes_with_the_test_against_noise(summary, nothing):
 def test_a_warning_comes_before_the_finding(summary, reversed_study):
     text = words(summary(reversed_study))
     assert text.index("study_3: It is anti-correlated") < text.index("Enrichment of")
+
+
+@pytest.mark.parametrize("show", [as_text, as_html, render])
+def test_a_split_is_no_evidence_about_its_marker(show, found):
+    split = replace(found, options=found.options | {"split_by": "TP53"})
+    assert "no evidence about TP53" in words(show(split))
+    assert "no evidence about" not in words(show(found))
 
 
 def test_a_warning_about_many_studies_is_given_once(crowded):

@@ -65,6 +65,7 @@ def _words(result: "Enrichment") -> dict[str, Any]:
         "finding": findings.finding(result),
         "redundancy": findings.redundancy(result),
         "overall": findings.overall(result),
+        "split_caveat": findings.split_caveat(result),
         "methods": methods.paragraph(result),
     }
 
