@@ -7,9 +7,10 @@ LIMITS = {
     "samples": 100_000,
     "studies": 400,  # beyond this the mixture kernel's products could overflow
     "gene sets": 200_000,
-    "lines": 25_000_000,
-    "values": 500_000_000,
+    "lines": 10_000_000,
+    "values": 250_000_000,
     "bytes": 2_000_000_000,
+    "bytes a line": 50_000_000,
 }
 _ADVICE = {
     "genes": "Sum or select the features to one row a gene.",

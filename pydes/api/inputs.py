@@ -1,6 +1,6 @@
 """Turns whatever the user passes into the few plain forms that the verbs work on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -87,12 +87,16 @@ def is_r(value: Any) -> bool:
     return suffix(existing(value)) == ".rds" if is_path(value) else type(value).__module__.startswith("rpy2")
 
 
+def as_list(one_or_more: Any) -> list[Any]:
+    return list(one_or_more) if isinstance(one_or_more, list | tuple | Iterator) else [one_or_more]
+
+
 def by_name(sources: Any, what: str) -> dict[str, Any]:
     """One source, a list or a mapping, as a mapping. A file is named after itself, or after its folder."""
     if isinstance(sources, Mapping):
         names, items = list(as_text(sources)), list(sources.values())
     else:
-        items = list(sources) if isinstance(sources, list | tuple) else [sources]
+        items = as_list(sources)
         numbered = [f"study {number}" for number in range(1, len(items) + 1)] if len(items) > 1 else ["data"]
         names = [stem(Path(it)) if is_path(it) else name for it, name in zip(items, numbered, strict=False)]
         if len(set(names)) < len(names):
@@ -159,7 +163,7 @@ def _sheets_by_name(samples: Any, names: list[str]) -> dict[str, list[Sheet]]:
         if strangers := [name for name in given if name not in names]:
             raise InputError(f"samples names {listing(strangers)}, but the data sets are {listing(names)}.")
         return {name: [_as_sheet(given[name])] if given.get(name) is not None else [] for name in names}
-    sheets = [_as_sheet(sheet) for sheet in (samples if isinstance(samples, list | tuple) else [samples])]
+    sheets = [_as_sheet(sheet) for sheet in as_list(samples)]
     if len(sheets) != len(names):
         return dict.fromkeys(names, sheets)
     return {name: [sheets[at], *sheets[:at], *sheets[at + 1 :]] for at, name in enumerate(names)}

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pydes.api.inputs import as_frame, as_id_pairs, by_name, is_r
+from pydes.api.inputs import as_frame, as_id_pairs, as_list, by_name, is_r
 from pydes.api.scores import Scores
 from pydes.errors import InputError, listing, require_choice
 from pydes.io.columns import chosen
@@ -84,7 +84,7 @@ def _sources(paths: Any, notes: Notes) -> dict[str, Any]:
     if isinstance(paths, Mapping):
         return by_name(paths, "paths")
     found: list[Any] = []
-    for item in paths if isinstance(paths, list | tuple) else [paths]:
+    for item in as_list(paths):
         found += files_in(existing(item), notes) if is_path(item) and existing(item).is_dir() else [item]
     return by_name(found, "paths")
 

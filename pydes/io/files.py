@@ -10,6 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeGuard
 
+import numpy as np
+
 from pydes.errors import InputError, listing
 from pydes.limits import require_within
 
@@ -18,6 +20,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHEET_RANGE = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _BYTES_A_CELL = 32
+_ROOM_FOR_HEADERS = 1000
 
 
 def is_path(value: object) -> TypeGuard[str | PathLike[str]]:
@@ -47,26 +50,28 @@ def reading(source: object) -> Iterator[None]:
     """Turn whatever a library raises on a damaged file, which is of no fixed type, into a refusal."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError:
         raise
+    except MemoryError as error:
+        raise InputError(f"There is not enough memory to read {source}. Keep only what is needed.") from error
     except Exception as error:
         cause = str(getattr(error, "strerror", None) or error).strip().rstrip(".")
         raise InputError(f"Could not read {source}: {cause}. Check the file, or export it again.") from error
 
 
-def read_sheets(path: Path) -> dict[str, list[str]]:
+def read_sheets(path: Path, line_limit: str = "lines") -> dict[str, list[str]]:
     """The lines of each filled sheet of a workbook, as CSV; or of a text file, under the name ""."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it.")
     with reading(path):
         if not _is_workbook(path):
-            return {"": _text_lines(path)}
+            return {"": _text_lines(path, line_limit)}
         return _workbook_lines(path)
 
 
-def read_lines(path: Path) -> list[str]:
-    """The lines of a text file, or of a workbook's only table."""
-    sheets = read_sheets(path)
+def read_lines(path: Path, line_limit: str = "lines") -> list[str]:
+    """The lines of a text file, or of a workbook's only table. `line_limit` says what a line counts as."""
+    sheets = read_sheets(path, line_limit)
     tables = [name for name, lines in sheets.items() if len(sheets) == 1 or has_columns(lines)]
     if len(tables) != 1:
         raise InputError(f"{path} has the sheets {listing(sheets)}. Save the one that you mean by itself.")
@@ -85,10 +90,10 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
     return ["sep=,", *_split_lines(text.getvalue())]
 
 
-def _text_lines(path: Path) -> list[str]:
+def _text_lines(path: Path, line_limit: str) -> list[str]:
     import chardet
 
-    data = _decompressed(path)
+    data = _decompressed(path, line_limit)
     guess = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=_ENCODINGS)
     text = data.decode(guess["encoding"] or "utf-8", errors="replace")
     if "\0" in text:
@@ -102,17 +107,22 @@ def _split_lines(text: str) -> list[str]:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def _decompressed(path: Path) -> bytes:
+def _decompressed(path: Path, line_limit: str) -> bytes:
     """Measure first, holding nothing, so that a file past the limits costs no memory."""
     from xopen import xopen
 
-    size = lines = 0
     require_within("bytes", path.stat().st_size, str(path))
+    size, marks = 0, dict.fromkeys(b"\n\r\t,; ", 0)
     with xopen(path, "rb", threads=0) as file:
-        while block := file.read(1 << 20):
-            size, lines = size + len(block), lines + (block.count(b"\n") or block.count(b"\r"))
+        while block := file.read(1 << 18):
+            size, codes = size + len(block), np.frombuffer(block, np.uint8)
+            marks = {mark: count + int(np.count_nonzero(codes == mark)) for mark, count in marks.items()}
+            line_feeds, returns, *separators = marks.values()
+            lines = max(line_feeds, returns)
             require_within("bytes", size, f"{path}, decompressed,")
-            require_within("lines", lines, str(path))
+            require_within("values", max(separators), str(path))
+            require_within(line_limit, lines - _ROOM_FOR_HEADERS, str(path))
+            require_within("bytes a line", size // (lines + 1), str(path))
     with xopen(path, "rb", threads=0) as file:
         return file.read(size)
 

@@ -8,6 +8,7 @@ from statistics import multimode
 from typing import NamedTuple
 
 from pydes.errors import InputError
+from pydes.io.columns import is_gene_name, is_row_name, key
 from pydes.io.numbers import is_number
 
 _SEPARATORS = ("\t", ",", ";", "|", " ")
@@ -67,13 +68,28 @@ def find_header(lines: list[str], separator: str, source: str) -> Row:
     if not head:
         raise InputError(f"{source} has no table in it. Export or download it again.")
     body = [row for row in head if not row.cells[0].startswith("#")] or head
-    width = max(multimode(len(row.cells) for row in body[len(body) // 2 :]))
-    filled = max(multimode(row.filled for row in body[len(body) // 2 :]))
+    body = body[len(body) // 2 :]
+    width = max(multimode(len(row.cells) for row in body))
+    filled = max(multimode(row.filled for row in body))
+    last_filled = [bool(row.cells[-1]) for row in body if len(row.cells) == width]
     for row, below in zip(head, [*head[1:], None], strict=True):
-        header = Row(row.line, [""] * (len(row.cells) == width - 1) + row.cells)
+        # Rows that merely end in a separator are one cell longer too.
+        header = Row(row.line, [""] * (len(row.cells) == width - 1 and any(last_filled)) + row.cells)
         if below is None or not _is_title(row, header, below, width, filled):
-            return header
-    raise AssertionError("the last row is never a title")
+            break
+    if all(last_filled) and len(header.cells) == width:
+        _require_aligned(header.cells, source)
+    return header
+
+
+def _require_aligned(names: list[str], source: str) -> None:
+    """A spreadsheet that saves R's short header again pads it at the wrong end."""
+    first = names[0]
+    if not names[-1] and not (is_gene_name(first) or is_row_name(first) or key(first).startswith("sample")):
+        raise InputError(
+            f"The last column of {source} has no name, so the header may sit one column too far left, with "
+            f"{first!r} over the row names. Shift the header one cell right, or name the last column."
+        )
 
 
 def _is_title(row: Row, header: Row, below: Row, width: int, filled: int) -> bool:

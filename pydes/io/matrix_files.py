@@ -14,7 +14,7 @@ from pydes.io.tables import parse_table
 
 def read_matrix(path: Path, gene_id: str | None = None) -> tuple[pd.DataFrame, Sheet | None]:
     """The file's table, and its own description of the samples if it has one."""
-    lines, source = read_lines(path), str(path)
+    lines, source = read_lines(path, "genes"), str(path)
     if is_series_matrix(lines):
         return parse_series_values(lines, source), parse_series_samples(lines, source)
     if not is_gct(lines):

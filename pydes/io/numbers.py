@@ -12,6 +12,10 @@ from pydes.errors import InputError, listing
 _SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#NAME?", "#REF!"}
 _WORDS_FOR_MISSING = {"NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>"}
 MISSING = frozenset({"", "-", "."} | _WORDS_FOR_MISSING | _SPREADSHEET_ERRORS)
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+"""Makes ``read_csv`` keep every digit, as it does by itself from pandas 3.1."""
+
 _GROUP_MARKS = "'\u2019 \xa0\u202f"  # apostrophes and spaces
 
 

@@ -21,7 +21,7 @@ _DESCRIBED_AS_IN_GMT = re.compile(r"[^\t]+\t(?:|na|NA|https?:[^\t]*)\t[^\t]")
 
 
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
-    lines, source = read_lines(path), str(path)
+    lines, source = read_lines(path, "gene sets" if suffix(path) == ".gmt" else "lines"), str(path)
     if suffix(path) == ".gmx":
         return _parse_gmx(lines, source)
     if suffix(path) == ".gmt" or all(_DESCRIBED_AS_IN_GMT.match(line) for line in lines[:20] if line):

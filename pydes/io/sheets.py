@@ -61,7 +61,7 @@ class Sheet:
         """The rows of one data set, where a column names it: two labs may both have a sample S1."""
         for _, column in self.table.items():
             own = as_text(column) == study
-            if own.any():
+            if study and own.any():
                 return type(self)(self.table[own], self.source, self.as_written)
         return self
 

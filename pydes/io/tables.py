@@ -3,7 +3,6 @@
 import io
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from pydes.errors import InputError
 from pydes.io.files import csv_lines, read_lines, reading
 from pydes.io.identifiers import as_text
 from pydes.io.layout import Row, find_header, find_separator, rows_of
-from pydes.io.numbers import MISSING, decimal_mark, is_number, mostly_numbers, parse_cells
+from pydes.io.numbers import EXACT_FLOATS, MISSING, decimal_mark, is_number, mostly_numbers, parse_cells
 from pydes.limits import require_within
 
 _SAMPLE_CELLS = 10_000
@@ -43,8 +42,7 @@ def parse_rows(
     if not body:
         raise InputError(f"{source} has a header but no rows. Export or download it again.")
     width = len(header.cells)
-    require_within("genes", width, f"A row of {source}")
-    require_within("values", width * len(body), source)
+    require_within("samples", width - 1, source)
     numeric, decimal = ([], ".") if as_written else _numeric_columns(body, separator, width, source)
     if any(line.count(separator) != width - 1 or line.count('"') % 2 for line in body):
         _require_even_rows(lines, header, separator, source, may_be_short=width - 1 not in numeric)
@@ -113,7 +111,7 @@ def _parse(body: list[str], separator: str, width: int, numeric: list[int], deci
     # A made-up header fixes the width, whatever the first row holds.
     text = "\n".join([separator.join(map(str, range(width))), *body])
     names = [str(position) for position in numeric]
-    exact: dict[str, Any] = {"float_precision": "round_trip"} if width <= _EXACT_WIDTH else {}
+    exact = EXACT_FLOATS if width <= _EXACT_WIDTH else {}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         table: pd.DataFrame = pd.read_csv(
             io.BytesIO(text.encode()),

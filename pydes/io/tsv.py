@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from pydes.io.numbers import EXACT_FLOATS
+
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 # A name's own leading apostrophe gets one too, so that reading can always take one off.
 _NEEDS_GUARD = re.compile(r"\s*[=+\-@]|['\t\r\n]")
@@ -45,7 +47,7 @@ def read_tsv(path: Path, layout: dict[str, Any]) -> pd.DataFrame:
         names=list(types),
         dtype=types | dict.fromkeys(texts, str),
         na_values=gaps,
-        float_precision="round_trip",
+        **EXACT_FLOATS,
         **options,
     )
     if len(table) != layout["rows"]:
