@@ -27,7 +27,7 @@ class _HeatMap:
         fit = labels.two_lines if cell >= 2 * _LINE else labels.shorten
         self.rows = [fit(name, 36).split("\n") for name in table.index]
         self.columns = [labels.shorten(name, 30) for name in table.columns]
-        column_width = min(max(360 // len(self.columns), 14), 84)
+        column_width = min(max(360 // len(self.columns), 14), 104)
         self.upright = text_width(self.columns) + 4 > column_width
         if self.upright:
             column_width = min(column_width, 36)

@@ -15,7 +15,7 @@ from pydes.version import __version__
 if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
-_MOST_ROWS = 3000
+_MOST_ROWS = 4000
 _FEWEST_PICTURES, _MOST_PICTURES = 20, 60
 _GENES_A_PICTURE = 30
 _PICTURE_COLUMNS = 1200  # pictures x studies

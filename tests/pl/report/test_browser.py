@@ -51,6 +51,7 @@ def column(page, position):
 
 def test_the_table_starts_with_the_best_sets_and_shows_more(visit, found):
     page = visit(found)
+    assert "go up in study_1, study_2, and down in study_3, study_4." in page.inner_text("#finding")
     assert column(page, 1) == list(found.sets.index[:20])
     assert page.locator("#set-table .found").count() == (found.sets["qvalue"] <= 0.05).sum()
     page.get_by_role("button", name="Show more").click()

@@ -20,7 +20,7 @@ def test_no_missing_number_reaches_the_page(case, request):
 
 
 @pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
-@pytest.mark.parametrize(("n_studies", "n_sets"), [(20, 3500), (150, 100)])
+@pytest.mark.parametrize(("n_studies", "n_sets"), [(20, 4100), (150, 100)])
 def test_a_large_result_gives_a_small_report_that_says_what_it_left_out(n_studies, n_sets):
     z = pydes.simulate.z_scores(n_studies=n_studies, n_genes=400, n_sets=10).data
     rng = np.random.default_rng(0)
@@ -28,4 +28,4 @@ def test_a_large_result_gives_a_small_report_that_says_what_it_left_out(n_studie
     result = pydes.enrich(z, sets)
     page = render(replace(result, sets=result.sets.assign(qvalue=0.01)))
     assert len(page.encode()) < 2_000_000
-    assert ("sets.tsv has all 3,500" if n_sets > 3000 else "60 studies, doubtful ones first") in page
+    assert ("sets.tsv has all 4,100" if n_sets > 4000 else "60 studies, doubtful ones first") in page
