@@ -123,11 +123,12 @@ def fit_clusters(
         for k, trial in choice.trials.items()
         if k == fit.k or not trial.collapsed
     }
+    found = model.without_idle_experiments(fit) if isinstance(model, PartialMixture) else fit.parameters
     return Clustering(
         labels=membership.argmax(axis=0),
-        centers=fit.parameters.means,
+        centers=found.means,
         membership=membership,
-        relevance=getattr(fit.parameters, "relevance", None),
+        relevance=getattr(found, "relevance", None),
         bic=None if bayesian else bic_table(curve),
         log_likelihood=objective,
     )

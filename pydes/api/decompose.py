@@ -84,7 +84,11 @@ def decompose(
 
 def _summary(fit: Decomposition, model: LatentModel, names: pd.Index) -> pd.DataFrame:
     up, down = (fit.loadings > 0).sum(axis=0), (fit.loadings < 0).sum(axis=0)
-    share = (fit.loadings**2).mean(axis=0) / np.nanmean(model.values**2)
+    residuals = model.values - fit.loadings @ fit.activities - (fit.baseline - model.means)[:, None]
+    explained = 1 - np.nansum(residuals**2) / np.nansum(model.values**2)
+    # Correlated activities overlap, so their own sums of squares could add up to more than the whole.
+    strengths = (fit.loadings**2).sum(axis=0)
+    share = explained * strengths / (strengths.sum() or 1)
     return pd.DataFrame({"n_genes": up + down, "n_up": up, "n_down": down, "variance_share": share}, names)
 
 

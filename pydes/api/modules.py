@@ -44,6 +44,7 @@ class Modules(GeneGroups):
         A mixture's :attr:`membership`.
     relevance
         Modules x experiments, for partial profiles: the share of the module's genes that follow its center.
+        It is 0 where the background explains them as well, and the center is then the background's mean.
     linkage
         A hierarchical clustering's SciPy linkage matrix. Leaf i is ``profiles.index[i]``.
     bic

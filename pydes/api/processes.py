@@ -34,7 +34,7 @@ class Processes(GeneGroups):
         Each gene's level where every activity is 0. NaN marks a gene that was left out.
     summary
         One row a process: n_genes that use it, n_up and n_down by the sign of their loading, and
-        variance_share, its sum of squares over that of the centered profiles.
+        variance_share, its part of the variance that the processes explain within genes.
     bic
         By k: log_likelihood, n_parameters and bic. Lower is better.
     noise_sd

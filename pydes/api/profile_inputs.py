@@ -69,12 +69,15 @@ def as_candidates(k: Any, most: int, why: str) -> list[int] | None:
     """The values of k to try, in order, or None to find one."""
     if k is None:
         return None
-    given = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
-    for count in given or [k]:
+    candidates = set()
+    for count in k if isinstance(k, Iterable) and not isinstance(k, str) else [k]:
         require_count("k", count)
         if count > most:
             raise InputError(f"k can be at most {most:,} here, {why}, not {count:,}.")
-    return sorted({int(count) for count in given})
+        candidates.add(int(count))
+    if not candidates:
+        raise InputError("k is empty. Give a whole number, several to choose among, or None.")
+    return sorted(candidates)
 
 
 def require_flag(name: str, value: object) -> None:
@@ -91,6 +94,8 @@ def _from_container(source: Any, layer: str | None, notes: Notes) -> pd.DataFram
     (expression,) = as_expressions([source], layer=layer, notes=notes).values()
     require_within("samples", len(expression.samples), expression.source)
     require_within("values", len(expression.samples) * len(expression.genes), expression.source)
-    values = Block(slice(None), slice(None)).read(sliceable(expression.values))
+    values = Block(slice(0, len(expression.samples)), slice(0, len(expression.genes))).read(
+        sliceable(expression.values)
+    )
     values = values.toarray() if sparse.issparse(values) else values
     return pd.DataFrame(values.T, expression.genes.rename("gene"), expression.samples.index)

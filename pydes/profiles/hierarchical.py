@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
-from scipy.special import xlogy
 from scipy.stats import rankdata
 
 from pydes.profiles.average_linkage import average_linkage
@@ -42,26 +41,30 @@ def cut(tree: np.ndarray, k: int) -> np.ndarray:
     return hierarchy.fcluster(by_order, len(tree) + 1.5 - k, "distance") - 1
 
 
-def bic_of_cuts(tree: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The BIC of the cuts into 1, 2, ... clusters, taken as normal clusters that share one variance."""
-    count, width = points.shape
-    children = tree[:, :2].astype(int)
-    sizes = np.concatenate([np.ones(count), tree[:, 3]])
-    means = np.concatenate([points, np.empty((count - 1, width))])
-    added_scatter = np.empty(count - 1)
-    for merge, (left, right) in enumerate(children):
-        gap, share = means[right] - means[left], sizes[right] / sizes[count + merge]
-        means[count + merge] = means[left] + share * gap
-        added_scatter[merge] = sizes[left] * share * (gap @ gap)
-    size_terms = xlogy(sizes, sizes / count)
-    assignment = -count * np.log(count) + np.cumsum(size_terms[count:] - size_terms[children].sum(axis=1))
-    scatter = np.maximum(np.cumsum(added_scatter), 1e-9 * added_scatter.sum() + np.finfo(float).tiny)
-    n_parameters = np.arange(count - 1, 0, -1) * (width + 1)
-    return (count * width * np.log(scatter) - 2 * assignment + n_parameters * np.log(count))[::-1]
-
-
 def best_k(tree: np.ndarray, points: np.ndarray, candidates: list[int] | None) -> int:
     """The best cut by BIC among the candidates, or else among all that average three profiles a cluster."""
     ks = np.array(candidates or range(1, max(1, len(points) // 3) + 1))
-    bic = np.append(bic_of_cuts(tree, points), np.inf)  # lone profiles have no variance
-    return int(ks[bic[ks - 1].argmin()])
+    return int(ks[bic_of_cuts(tree, points)[ks - 1].argmin()])
+
+
+def bic_of_cuts(tree: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The BIC, up to a constant, of the cuts into 1, 2, ... clusters, each taken as a spherical normal."""
+    count, width = points.shape
+    children, sizes = tree[:, :2].astype(int), np.concatenate([np.ones(count), tree[:, 3]])
+    scatter = _scatter_of_nodes(children, sizes, points)
+    # One more profile's worth of the overall variance keeps that of a small cluster from vanishing.
+    variances = (scatter + (scatter[-1] / count or 1)) / (width * (sizes + 1))
+    deviances = sizes * (width * np.log(variances) - 2 * np.log(sizes / count)) + scatter / variances
+    costs = deviances + (width + 2) * np.log(count)
+    changes = costs[count:] - costs[children].sum(axis=1)
+    return np.cumsum([costs[:count].sum(), *changes])[::-1]
+
+
+def _scatter_of_nodes(children: np.ndarray, sizes: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The sum of squares around its mean of each leaf, and then of each merge."""
+    means, scatter = np.pad(points, ((0, len(children)), (0, 0))), np.zeros(len(sizes))
+    for node, (left, right) in enumerate(children, start=len(points)):
+        gap, share = means[right] - means[left], sizes[right] / sizes[node]
+        means[node] = means[left] + share * gap
+        scatter[node] = scatter[left] + scatter[right] + sizes[left] * share * (gap @ gap)
+    return scatter

@@ -13,7 +13,8 @@ from pydes.profiles.preparation import centered, unit_length
 from pydes.profiles.subsets import choose_subsets
 
 MAX_ROUNDS = 300
-_TOLERANCE = 1e-3  # in BIC, for each gene
+_TOLERANCE, _DENSE_TOLERANCE = 1e-2, 1e-6  # in BIC, for each gene
+_CAUTION = 1.5  # at BIC's usual charge for a loading, chance alone adds about one gene in twenty to a set
 _VARIANCE_FLOOR = 1e-10  # as a share of the data's variance
 
 
@@ -41,6 +42,7 @@ class LatentModel:
     def __init__(self, values: np.ndarray, sparse: bool) -> None:
         self.sparse, self.means, self.values = sparse, np.nanmean(values, axis=1), centered(values)
         self.n_genes, self.n_experiments = values.shape
+        self.charge = np.log(self.n_experiments) * (_CAUTION if sparse else 1)
         self.gaps, self.known = np.isnan(values), np.nan_to_num(self.values)
         self.n_values = int(np.count_nonzero(~self.gaps))
         _, self.singular_values, self.directions = np.linalg.svd(self.known, full_matrices=False)
@@ -53,7 +55,7 @@ class LatentModel:
         activities = self._start(k, seed)
         everything = np.ones((self.n_genes, k), dtype=bool)
         fit = self._with_loadings(activities, everything, np.full(k, -np.inf))
-        tolerance = _TOLERANCE * self.n_genes * (1 if self.sparse else 1e-3)
+        tolerance = self.n_genes * (_TOLERANCE if self.sparse else _DENSE_TOLERANCE)
         for number in range(MAX_ROUNDS):
             before = fit
             if number:
@@ -83,7 +85,7 @@ class LatentModel:
         if not self.sparse:
             return np.full(fit.k, -np.inf)
         users = np.minimum(np.count_nonzero(fit.loadings, axis=0), self.n_genes / 2) + 0.5
-        return fit.variance * (np.log(self.n_experiments) + 2 * np.log((self.n_genes + 1 - users) / users))
+        return fit.variance * (self.charge + 2 * np.log((self.n_genes + 1 - users) / users))
 
     def _with_loadings(self, activities: np.ndarray, used: np.ndarray, prices: np.ndarray) -> Decomposition:
         baseline, loadings, errors = choose_subsets(self.values, activities, used, prices)
@@ -93,7 +95,7 @@ class LatentModel:
         # Dividing by the values alone would shrink the noise with every loading, and so admit ever more.
         variance = max(errors.sum() / max(self.n_values - n_parameters + 1, 1), self.min_variance)
         deviance = self.n_values * np.log(2 * np.pi * variance) + errors.sum() / variance
-        penalty = users.sum() * np.log(self.n_experiments) + in_activities * np.log(self.n_genes)
+        penalty = users.sum() * self.charge + in_activities * np.log(self.n_genes)
         if self.sparse:
             rates = np.minimum(users / self.n_genes, 0.5)
             penalty -= 2 * (xlogy(users, rates) + xlogy(self.n_genes - users, 1 - rates)).sum()

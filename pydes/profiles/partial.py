@@ -3,14 +3,16 @@
 The chance of the first is fitted for each cluster in each experiment, and is that experiment's relevance.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import norm
 
-from pydes.profiles.em import EMPTY, Clusters, Expectation, Mixture, normalise
-from pydes.profiles.partial_kernels import add_own_moments, density_products, in_blocks
+from pydes.profiles.em import EMPTY, Clusters, Expectation, Fit, Mixture
+from pydes.profiles.partial_kernel import expect_blocks, in_blocks
 
-_LEAST_SHARE = 1e-9  # EM could never leave a relevance of exactly 0 or 1
+_LEAST_SHARE = 1e-9  # a relevance this close to 1 is 1, but each mean keeps some values to follow
+_LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -41,28 +43,22 @@ class PartialMixture(Mixture[PartialClusters]):
         )
 
     def expect(self, parameters: PartialClusters) -> Expectation:
-        k = len(parameters.weights)
         means = np.vstack([parameters.means, parameters.background_mean]) - self.offset
         variances = np.append(parameters.variances, parameters.background_variance)
-        decays, peaks = 1 / (2 * variances), 1 / np.sqrt(2 * np.pi * variances)
-        heights, rests = parameters.relevance * peaks[:k, None], (1 - parameters.relevance) * peaks[k]
-
-        shape = (k, len(self._blocks), self._blocks.shape[2])
-        fractions, exponents = np.ones(shape), np.zeros(shape, dtype=np.int64)
-        density_products(self._blocks, means, decays, heights, rests, fractions, exponents)
-        log_densities = (np.log(fractions) + np.log(2) * exponents).reshape(k, -1)[:, : self.n_genes]
-        log_likelihood, membership = normalise(log_densities + np.log(parameters.weights)[:, None])
-
-        moments = np.zeros((k, 3, self.n_experiments))
-        with np.errstate(divide="ignore"):
-            add_own_moments(self.deviations, membership, means, decays, np.log(rests / heights), moments)
-        statistics = [membership.sum(axis=1), membership @ self._observed, moments.reshape(k, -1)]
-        return Expectation(log_likelihood, membership, np.column_stack(statistics))
+        log_likelihoods, membership, moments = expect_blocks(
+            self._blocks, parameters.weights, means, variances, parameters.relevance
+        )
+        membership = membership[:, : self.n_genes]
+        statistics = [membership.sum(axis=1), membership @ self._observed, moments.reshape(len(moments), -1)]
+        return Expectation(
+            float(log_likelihoods[: self.n_genes].sum()), membership, np.column_stack(statistics)
+        )
 
     def maximise(self, statistics: np.ndarray) -> PartialClusters:
         sizes, k = statistics[:, 0] + EMPTY, len(statistics)
         observed, own = np.split(statistics[:, 1:].reshape(k, 4, -1), [1], axis=1)
-        relevance = np.clip(own[:, 0] / (observed[:, 0] + EMPTY), _LEAST_SHARE, 1 - _LEAST_SHARE)
+        relevance = np.maximum(own[:, 0] / (observed[:, 0] + EMPTY), _LEAST_SHARE)
+        relevance[relevance > 1 - _LEAST_SHARE] = 1
         # The background has whatever no cluster owns, and is then fitted like one more cluster.
         counts, sums, squares = np.vstack([own, [self._totals - own.sum(axis=0)]]).transpose(1, 0, 2)
         counts = np.maximum(counts, 0) + EMPTY
@@ -72,6 +68,23 @@ class PartialMixture(Mixture[PartialClusters]):
         return PartialClusters(
             sizes / sizes.sum(), means[:k], variances[:k], relevance, means[k], float(variances[k])
         )
+
+    def without_idle_experiments(self, fit: Fit[PartialClusters]) -> PartialClusters:
+        """Give the background each experiment in which a cluster's own normal does not pay its way in BIC.
+
+        Where the two normals coincide, any relevance fits equally well, and EM leaves it where it began.
+        """
+        found, pays = fit.parameters, []
+        for j, weights in enumerate(fit.expectation.membership):
+            members = weights > _LEAST_WEIGHT
+            values, share = self.deviations[members] + self.offset, found.relevance[j]
+            own = norm.logpdf(values, found.means[j], np.sqrt(found.variances[j]))
+            other = norm.logpdf(values, found.background_mean, np.sqrt(found.background_variance))
+            with np.errstate(divide="ignore", invalid="ignore"):
+                gains = np.logaddexp(np.log(share) + own - other, np.log1p(-share))
+            pays.append(weights[members] @ np.nan_to_num(gains) > np.log1p(weights.sum()))
+        means = np.where(pays, found.means, found.background_mean)
+        return replace(found, means=means, relevance=np.where(pays, found.relevance, 0))
 
     def n_parameters(self, k: int) -> int:
         return k * (2 * self.n_experiments + 2) + self.n_experiments

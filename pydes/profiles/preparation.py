@@ -31,7 +31,7 @@ def filled(values: np.ndarray) -> np.ndarray:
 
 
 def unit_length(values: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1, with 0 in its gaps. Two centered rows then multiply to their correlation."""
+    """Scale each row to length 1, with 0 in its gaps. Centered rows then multiply to their correlation."""
     values = np.nan_to_num(values)
     lengths = np.linalg.norm(values, axis=1, keepdims=True)
     return values / np.where(lengths > 0, lengths, 1)

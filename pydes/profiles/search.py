@@ -1,7 +1,7 @@
 """Restarts, and the choice of k, for any mixture.
 
 EM from exactly k clusters often sticks with one cluster split and two others joined. So each restart begins
-with too many, and removes the one that is missed least, again and again. That also visits every k.
+with too many, and removes those that are missed least, again and again. That also passes the other k.
 """
 
 from collections.abc import Callable, Collection
@@ -20,8 +20,9 @@ from pydes.profiles.preparation import one_hot
 
 MOST_CLUSTERS = 200
 RESTARTS = 3
-_ROUGH, _FINE = 1e-3, 1e-5  # EM's tolerance while searching, and for the chosen fit
-_PATIENCE = 8  # how far below its best k a descent goes on
+_WORTH_A_PASS = 0.05
+_FINE = 1e-4  # EM's tolerance for the chosen fit
+_PATIENCE = 5  # how far below its best k a descent goes on
 _LLOYD_STEPS = 10
 
 
@@ -53,14 +54,11 @@ def choose_mixture(
     """
     first, *others = np.random.default_rng(seed).spawn(restarts + 1)
     with progress.step("Fitting clusters") as advance, progress.silenced(), threadpool_limits(1):
-        search = _Search(model, candidates)
-        largest = max(candidates) if search.exhaustive else search.bracket(first, advance)
-        k = min(largest + largest // 2 + 2, model.n_genes)
-        # The restarts take each step together, so that progress and Ctrl-C never wait for a whole one.
-        fits = list(run_tasks(partial(_fresh_fit, k=k), model, others, label="", n_jobs=n_jobs))
-        while search.goes_on_after(fits):
-            advance()
-            fits = list(run_tasks(_one_fewer, model, fits, label="", n_jobs=n_jobs))
+        search = _Search(model, candidates, n_jobs, advance)
+        largest = max(candidates) if search.exhaustive else search.bracket(first)
+        start = partial(_fresh_fit, k=min(largest + largest // 2 + 2, model.n_genes))
+        search.descend(list(run_tasks(start, model, others, label="", n_jobs=n_jobs)))
+        search.refine()
         fit = run_em(model, search.best.parameters, _FINE, advance)
     return Choice(fit, dict(sorted((search.trials | {fit.k: _trial(model, fit)}).items())))
 
@@ -70,48 +68,94 @@ def default_candidates(n_genes: int) -> range:
 
 
 class _Search(Generic[Parameters]):
-    """Keeps the best fit, and the best trial at each k."""
+    """Keeps the best fit, the fit that it was cut down from, and the best trial at each k."""
 
     best: Fit[Parameters]
+    before_best: Fit[Parameters]
 
-    def __init__(self, model: Mixture[Parameters], candidates: Collection[int]) -> None:
-        self.model, self.candidates = model, candidates
+    def __init__(
+        self,
+        model: Mixture[Parameters],
+        candidates: Collection[int],
+        n_jobs: int | None,
+        advance: Callable[[], None],
+    ) -> None:
+        self.model, self.candidates, self.n_jobs, self.advance = model, candidates, n_jobs, advance
         self.exhaustive = not isinstance(candidates, range)
         self.trials: dict[int, Trial] = {}
 
-    def bracket(self, rng: np.random.Generator, on_pass: Callable[[], None]) -> int:
+    def bracket(self, rng: np.random.Generator) -> int:
         """Double k, at least up to 16, until that stops helping. Returns the best k so far."""
         k = 1
         while k in self.candidates and (k <= 16 or k <= 2 * self.best.k):
-            self._record(_fresh_fit(self.model, rng, k, on_pass))
+            fit = _fresh_fit(self.model, rng, k, self.advance)
+            self._record(fit, before=fit)
             k *= 2
         return self.best.k
 
-    def goes_on_after(self, fits: list[Fit[Parameters]]) -> bool:
-        """Record the restarts' fits at one k, and say whether a smaller k is worth trying."""
-        for fit in fits:
-            self._record(fit)
-        k = fits[0].k
-        return k > min(self.candidates) and (self.exhaustive or k > self.best.k - _PATIENCE)
+    def descend(self, fits: list[Fit[Parameters]]) -> None:
+        """Cut down all the restarts in step, so that progress and Ctrl-C never wait for a whole one."""
+        k, earlier = fits[0].k, fits
+        while True:
+            for fit, before in zip(fits, earlier, strict=True):
+                self._record(fit, before)
+            self.advance()
+            if k <= min(self.candidates) or self._past_the_best(k):
+                return
+            next_candidate = max(it for it in self.candidates if it < k) if self.exhaustive else 1
+            k, earlier = max(k - _stride(k), next_candidate), fits
+            fits = list(run_tasks(partial(_cut_down, k=k), self.model, fits, label="", n_jobs=self.n_jobs))
 
-    def _record(self, fit: Fit[Parameters]) -> None:
+    def refine(self) -> None:
+        """Try each k that the strides skipped on either side of the best."""
+        fit = self.before_best
+        while not self.exhaustive and _stride(fit.k + 1) > 1 and fit.k > self.best.k - _stride(self.best.k):
+            before, fit = fit, _cut_down(self.model, fit, fit.k - 1)
+            self._record(fit, before)
+            self.advance()
+
+    def _past_the_best(self, k: int) -> bool:
+        return not self.exhaustive and k <= self.best.k - max(_PATIENCE, _stride(self.best.k) + 1)
+
+    def _record(self, fit: Fit[Parameters], before: Fit[Parameters]) -> None:
         if fit.k in self.candidates:
             trial = _trial(self.model, fit)
             if all(trial < other for other in self.trials.values()):
-                self.best = fit
+                self.best, self.before_best = fit, before
             self.trials[fit.k] = min(trial, self.trials.get(fit.k, trial))
+
+
+def _stride(k: int) -> int:
+    return max(1, k // 8)
 
 
 def _fresh_fit(
     model: Mixture[Parameters], rng: np.random.Generator, k: int, on_pass: Callable[[], None] = lambda: None
 ) -> Fit[Parameters]:
     start = model.start(_k_means(np.nan_to_num(model.deviations), k, rng))
-    return run_em(model, start, _ROUGH, on_pass)
+    return run_em(model, start, _rough_tolerance(model), on_pass)
 
 
-def _one_fewer(model: Mixture[Parameters], fit: Fit[Parameters]) -> Fit[Parameters]:
-    weakest = np.lexsort([_removal_losses(fit), ~_collapsed(model, fit)])[0]
-    return run_em(model, model.maximise(np.delete(fit.expectation.statistics, weakest, axis=0)), _ROUGH)
+def _cut_down(model: Mixture[Parameters], fit: Fit[Parameters], k: int) -> Fit[Parameters]:
+    """Remove the clusters that are missed least, but not both of two that cover for each other."""
+    membership = fit.expectation.membership
+    shared_genes = membership @ membership.T
+    np.fill_diagonal(shared_genes, -1)
+    losses = np.where(_collapsed(model, fit), -np.inf, _removal_losses(fit))
+    removed = []
+    for _ in range(fit.k - k):
+        removed.append(int(losses.argmin()))
+        losses[[removed[-1], shared_genes[removed[-1]].argmax()]] = np.inf
+    start = model.maximise(np.delete(fit.expectation.statistics, removed, axis=0))
+    return run_em(model, start, _rough_tolerance(model))
+
+
+def _rough_tolerance(model: Mixture[Parameters]) -> float:
+    """While searching, a pass must gain a small part of what BIC charges for a cluster."""
+    charge = (
+        max(model.n_parameters(2) - model.n_parameters(1), model.n_experiments) * np.log(model.n_genes) / 2
+    )
+    return _WORTH_A_PASS * charge / model.n_genes
 
 
 def _trial(model: Mixture[Parameters], fit: Fit[Parameters]) -> Trial:

@@ -81,21 +81,23 @@ def processes(
     k: int = 3,
     *,
     usage: float = 0.15,
+    weakest: float = 0.5,
     noise: float = 0.5,
     missing: float = 0.0,
     rng: Rng = 0,
 ) -> SimulatedProcesses:
     """Profiles from `k` latent processes, each of which a gene uses with probability `usage`.
 
-    Loadings are standard normal, so some are too small to detect under `noise`, the standard deviation
-    of each value. `missing` is the share of values that are NaN.
+    A loading has either sign, and a size between `weakest` and 1.5. `noise` is the standard deviation of
+    each value, and `missing` the share of values that are NaN.
     """
-    _require(n_genes, n_experiments, noise, usage=usage, missing=missing)
+    _require(n_genes, n_experiments, noise, usage=usage, weakest=weakest, missing=missing)
     require_count("k", k, minimum=0)
     random = np.random.default_rng(as_seed(rng))
     activities = random.standard_normal((k, n_experiments))
     activities = (activities - activities.mean(axis=1, keepdims=True)) / activities.std(axis=1, keepdims=True)
-    loadings = np.where(random.random((n_genes, k)) < usage, random.standard_normal((n_genes, k)), 0)
+    signs = random.choice([-1, 0, 1], (n_genes, k), p=[usage / 2, 1 - usage, usage / 2])
+    loadings = signs * random.uniform(weakest, 1.5, signs.shape)
     baseline = random.standard_normal(n_genes)
     data = _table(random.normal(baseline[:, None] + loadings @ activities, noise), missing, random)
     names = _names("process", k)

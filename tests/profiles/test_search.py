@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from pydes import simulate
+from pydes.profiles.dirichlet import DirichletMixture
+from pydes.profiles.partial import PartialMixture
+from pydes.profiles.search import choose_mixture, default_candidates
+from pydes.profiles.spherical import SphericalMixture
+
+MODELS = [SphericalMixture, PartialMixture, DirichletMixture]
+
+
+def choose(kind, values, candidates=None):
+    return choose_mixture(kind(np.asarray(values)), candidates or default_candidates(len(values)), 2, 0, 1)
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("k", [1, 7])
+def test_k_is_found(kind, k):
+    truth = simulate.modules(700, 15, k, missing=0.05)
+    fit = choose(kind, truth.data).fit
+    assert fit.k == k
+    assert adjusted_rand_score(truth.labels, fit.expectation.membership.argmax(axis=0)) > 0.97
+
+
+@pytest.mark.parametrize("k", [37, 42])
+def test_a_large_k_is_found_between_the_strides(k):
+    assert choose(SphericalMixture, simulate.modules(2500, 20, k, noise=0.3).data).fit.k == k
+
+
+def test_a_small_cluster_beside_a_large_one_is_kept():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((2015, 20)) + 3.0 * (np.arange(2015) < 15)[:, None]
+    assert sorted(choose(DirichletMixture, values).fit.parameters.sizes.round()) == [15, 2000]
+
+
+@pytest.mark.parametrize("truncation", [8, 20, 60])
+def test_the_dirichlet_count_does_not_follow_the_truncation(truncation):
+    assert choose(DirichletMixture, simulate.modules(600, 12, 5).data, range(1, truncation + 1)).fit.k == 5
+
+
+def test_every_listed_candidate_is_tried_and_no_other():
+    choice = choose(SphericalMixture, simulate.modules(400, 10, 4).data, [2, 3, 9, 19])
+    assert list(choice.trials) == [2, 3, 9, 19]
+    assert choice.fit.k == min(choice.trials, key=choice.trials.get)
+
+
+def test_a_lone_outlier_does_not_buy_a_cluster_with_zero_variance():
+    values = simulate.modules(200, 40, 2).data.to_numpy(copy=True)
+    values[0] = 4 * np.random.default_rng(0).standard_normal(40)
+    assert choose(SphericalMixture, values).fit.parameters.variances.min() > 0.05
