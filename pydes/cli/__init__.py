@@ -1,7 +1,5 @@
 """The ``pydes`` command. Nothing heavy is imported until a command runs, so that help comes at once."""
 
-import signal
-import sys
 from typing import Annotated
 
 import typer
@@ -12,6 +10,7 @@ from pydes.cli.groups import with_groups
 from pydes.cli.profiles import cluster, decompose
 from pydes.cli.run import example, run
 from pydes.cli.scan import scan
+from pydes.cli.stopping import stoppable
 from pydes.cli.terminal import with_plain_messages
 from pydes.version import __version__
 
@@ -47,6 +46,5 @@ def _overview(
 
 
 def main() -> None:
-    # A job scheduler's SIGTERM then unwinds as Ctrl-C does, and leaves earlier output whole.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    app(prog_name="pydes")
+    with stoppable():
+        app(prog_name="pydes")

@@ -1,60 +1,52 @@
 """``pydes doctor``: what works in this installation, and how to mend the rest."""
 
 import platform
+import re
 import sys
-from importlib import import_module
-from importlib.metadata import version
-from typing import TYPE_CHECKING
+from importlib import import_module, metadata
 
 import typer
 
 from pydes.cli.terminal import say
 from pydes.version import __version__
 
-if TYPE_CHECKING:
-    from pydes.r.doctor import Finding
-
-_NEEDED = {
-    "numpy": "numpy",
-    "scipy": "scipy",
-    "pandas": "pandas",
-    "numba": "numba",
-    "anndata": "anndata",
-    "scikit-learn": "sklearn",
-    "matplotlib": "matplotlib",
-    "jinja2": "jinja2",
-}
+_MODULES = {"scikit-learn": "sklearn"}
 
 
 def doctor() -> None:
     """Check the installation, and say how to fix what is wrong.
 
-    The exit status is 1 if something that every analysis needs is broken.
+    The exit status is 1 if something that analyses need is broken.
     """
-    from pydes.r.doctor import diagnose
-
-    say(f"pydes {__version__} on Python {platform.python_version()} ({sys.executable})")
-    needed = [_package(name, module) for name, module in _NEEDED.items()]
-    _say_findings("Needed", needed)
-    _say_findings("Optional: R objects in Python", diagnose())
-    _say_findings("Optional: clusters", [_package("distributed", "distributed")])
-    if not all(finding.ok for finding in needed):
+    say(f"pydes {__version__} on Python {platform.python_version()} ({sys.executable})\n\nNeeded")
+    needed = [line for line in metadata.requires("pydes-omics") or () if "extra ==" not in line]
+    working = [_check_package(requirement) for requirement in needed]
+    if not all(working):
         raise typer.Exit(1)
 
+    from pydes.r.doctor import diagnose
 
-def _package(name: str, module: str) -> "Finding":
-    from pydes.r.doctor import Finding
+    say("\nOptional: R objects in Python")
+    for finding in diagnose():
+        _say_finding(*finding)
+    say("\nOptional: Dask clusters")
+    _check_package("distributed")
 
+
+def _check_package(requirement: str) -> bool:
+    name = re.split(r"[^\w-]", requirement)[0]
     try:
-        import_module(module)
+        import_module(_MODULES.get(name, name.replace("-", "_")))
     except Exception as error:  # a package built for another NumPy can raise anything
-        return Finding(name, False, str(error), f"{sys.executable} -m pip install --upgrade {name}")
-    return Finding(name, True, version(name))
+        _say_finding(
+            name, False, str(error), f'{sys.executable} -m pip install --force-reinstall "{requirement}"'
+        )
+        return False
+    _say_finding(name, True, metadata.version(name))
+    return True
 
 
-def _say_findings(title: str, findings: "list[Finding]") -> None:
-    say(f"\n{title}")
-    for name, ok, detail, fix in findings:
-        say(f"  {'ok' if ok else 'NO':<4}{name:<14}{detail}")
-        if fix:
-            say(f"      Fix: {fix}")
+def _say_finding(name: str, ok: bool, detail: str, fix: str = "") -> None:
+    say(f"  {'ok' if ok else 'NO':<4}{name:<17}{detail}")
+    if fix:
+        say(f"      Fix: {fix}")

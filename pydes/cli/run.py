@@ -1,6 +1,7 @@
 """``pydes run`` and ``pydes example``: the whole analysis, from files to a result folder."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ from typer import Option
 import pydes
 from pydes.cli.options import SETS, Jobs, Out, Paper, Scheduler, Search, Seed, count
 from pydes.cli.source import Source
-from pydes.cli.terminal import say
+from pydes.cli.terminal import say, say_notes
 from pydes.cli.workers import executor_at
 
 if TYPE_CHECKING:
@@ -52,12 +53,12 @@ def example(
     """Analyse an influenza challenge that ships with pydes.
 
     Volunteers who fell ill are one study, and those who did not are the other. In each, blood at one hour is
-    compared with the same person's blood before exposure. The default hour was picked for its finding, and
-    its q-values do not allow for that choice.
+    compared with the same person's blood before exposure.
 
     Data: GSE30550 (Huang et al. 2011) and the Gene Ontology.
     """
     from pydes.io.folder import require_writable
+    from pydes.notes import Notes
 
     if inputs is not None:
         _copy_inputs(inputs, hour)
@@ -68,7 +69,12 @@ def example(
     scores = pydes.score(
         files.expression, ("hour", hour, 0), samples=files.samples, study="condition", pair="subject"
     )
-    _finish(pydes.enrich(scores, files.gene_sets), out)
+    notes = Notes(scores.notes)
+    if hour == HOUR:
+        notes.add(
+            "assumed", f"Hour {HOUR} was picked from 14 for its finding. The q-values do not allow for that."
+        )
+    _finish(pydes.enrich(replace(scores, notes=notes.table()), files.gene_sets), out)
 
 
 def require_gene_sets(path: Path) -> None:
@@ -85,6 +91,7 @@ def _finish(result: "Enrichment", out: Path) -> None:
     from pydes.pl.summary import as_text
 
     folder = result.write(out)
+    say_notes(result.scores.notes)
     say(f"{as_text(result)}\n\nThe tables are in {folder}. Open {folder / 'report.html'} in a browser.")
 
 

@@ -1,7 +1,9 @@
 """How a command speaks, in plain text: results on stdout; warnings, refusals and progress on stderr."""
 
 import re
+import shutil
 import sys
+import textwrap
 import warnings
 from collections.abc import Callable, Container
 from functools import wraps
@@ -9,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from pydes.errors import InputError, PydesWarning
+from pydes.errors import InputError, PydesWarning, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BAD_INPUT = 2
-INTERRUPTED = 130
 
+_WIDEST, _EXAMPLE_WIDTH = 100, 60
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ADVICE = re.compile(
     r"(?<!\w)'[^']*'"  # quoted text is the user's own, and is passed over
@@ -34,18 +36,25 @@ def say_table(title: str, table: "pd.DataFrame") -> None:
 
 
 def say_notes(notes: "pd.DataFrame") -> None:
-    """All but the warnings, which were shown as they arose."""
-    lines = [
-        f"  {f'{study}: ' if study else ''}{message}{f' ({count:,}: {examples})' if count else ''}"
-        for action, study, message, count, examples in notes.itertuples(index=False)
-        if action != "warning"
-    ]
-    if lines:
-        say("\n".join(["Notes", *lines, ""]))
+    """A paragraph for each message, however many studies it concerns. Warnings were shown as they arose."""
+    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+    chosen = notes[notes["action"] != "warning"]
+    for message, rows in chosen.groupby("message", sort=False):
+        study, count, examples = rows.iloc[0][["study", "count", "examples"]]
+        text = f"{message}"
+        if count:
+            tally = f"{count:,} in {study}: " if study else f"{count:,}: " if count > 1 else ""
+            others = f"; likewise in {len(rows) - 1} more" if len(rows) > 1 else ""
+            text += f" ({tally}{textwrap.shorten(examples, _EXAMPLE_WIDTH, placeholder=' ...')}{others})"
+        elif study:
+            text += f" (in {listing(rows['study'])})"
+        say(textwrap.fill(text, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False))
+    if len(chosen):
+        say()
 
 
 def with_plain_messages(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a refusal or Ctrl-C into one line and an exit status. Any other error is a bug, and shows so."""
+    """Turn a refusal into one message and an exit status. Any other error is a bug, and shows as one."""
 
     @wraps(command)
     def guarded(**values: Any) -> None:
@@ -62,9 +71,6 @@ def with_plain_messages(command: Callable[..., None]) -> Callable[..., None]:
         except InputError as error:
             say(f"Error: {in_shell_terms(str(error), values)}", err=True)
             raise typer.Exit(BAD_INPUT) from None
-        except KeyboardInterrupt:
-            say("Interrupted.", err=True)
-            raise typer.Exit(INTERRUPTED) from None
 
     return guarded
 

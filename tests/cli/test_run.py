@@ -42,6 +42,11 @@ def test_a_run_gives_pythons_numbers_and_shows_names_as_they_are(shell):
     assert {"sets.tsv", "genes.tsv", "drivers.tsv", "scores.tsv", "report.html"} <= set(contents("out"))
 
 
+def test_a_run_names_the_samples_that_it_left_out(shell):
+    pd.read_csv("data.tsv", sep="\t").drop(columns="s7n").to_csv("data.tsv", sep="\t", index=False)
+    assert "'s7t'" in shell(RUN).stdout
+
+
 def test_flags_reach_the_verbs(shell):
     shell(f"{RUN} --event concordant --min-size 5 --max-size 28 --covariate age --scale log --n-jobs 1")
     wanted = {"event": "concordant", "min_size": 5, "max_size": 28, "covariates": ["age"], "scale": "log"}
