@@ -11,6 +11,11 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+# The check would fetch CRAN's index, only to look for cycles of dependencies. An empty one keeps it offline.
+mkdir -p src/contrib && touch src/contrib/PACKAGES
+echo 'options(repos = paste0("file://", Sys.getenv("EMPTY_REPOSITORY")))' >offline.R
+export EMPTY_REPOSITORY=$scratch R_PROFILE_USER=$scratch/offline.R
+
 R CMD build "$root/r_wrapper"
 _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual --no-vignettes pydes_*.tar.gz
 if grep -q '^Status:.*WARNING' pydes.Rcheck/00check.log; then

@@ -22,7 +22,7 @@
 #' @param idMap A two-column table, or its path, that translates gene identifiers.
 #' @param scale `"counts"`, `"linear"` or `"log"`. By default it is told from the values.
 #' @param test `"moderated"`, limma's empirical-Bayes t, or `"permutation"`, the t of Lai et al. (2017).
-#' @param seed A whole number. By default it is drawn from R's stream, so that [set.seed()] governs the result.
+#' @param seed A whole number. By default it is drawn from R's stream, so [set.seed()] governs the result.
 #' @return A `PydesScores`, for [enrichSets()]. See [zScores()].
 #' @examples
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")

@@ -39,7 +39,7 @@ except for the partial method.}
 
 \item{assay}{The name of the assay. By default, the first.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
 }

@@ -25,7 +25,7 @@ decomposeProfiles(
 
 \item{assay}{The name of the assay. By default, the first.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 }
 \value{
 A \code{PydesProcesses}. See \code{\link[=processActivities]{processActivities()}}.

@@ -14,7 +14,7 @@ discordancePatterns(result, maxFdr = 0.05, k = NULL, seed = NULL)
 \item{k}{The number of modules, or several to choose from. By default it comes from the data. For the
 Dirichlet method it is an upper bound.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 }
 \value{
 A \code{PydesModules}. The column \code{pattern} of \code{\link[=moduleResults]{moduleResults()}} describes each module.

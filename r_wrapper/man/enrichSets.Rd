@@ -35,7 +35,7 @@ columns \code{source} and \code{target}, or modules or processes that were found
 \item{independent}{For z-scores that come without samples: \code{TRUE} states that no two studies share a
 sample, so that anti-correlation between them is left as it is.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
 }

@@ -57,7 +57,7 @@ matrix or data frame, or a path; or a list of these, named after the studies.}
 
 \item{checkpoint}{A file to which progress is saved, and from which an interrupted scan resumes.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
 }

@@ -57,7 +57,7 @@ replicate, study and group, and sums of fewer than \code{minCells} cells are lef
 
 \item{test}{\code{"moderated"}, limma's empirical-Bayes t, or \code{"permutation"}, the t of Lai et al. (2017).}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so that \code{\link[=set.seed]{set.seed()}} governs the result.}
+\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 }
 \value{
 A \code{PydesScores}, for \code{\link[=enrichSets]{enrichSets()}}. See \code{\link[=zScores]{zScores()}}.

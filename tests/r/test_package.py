@@ -47,6 +47,7 @@ def test_a_tarball_brings_its_own_core(r_library, rscript):
 def test_a_git_url_installs(repository, library, rscript):
     install = """
         Sys.setenv(R_BIOC_VERSION = format(tools:::.BioC_version_associated_with_R_version())) # works offline
+        options(repos = character())
         remotes::install_git(commandArgs(TRUE)[1], subdir = "r_wrapper", lib = commandArgs(TRUE)[2],
                              dependencies = FALSE, INSTALL_opts = "--no-test-load")
     """
