@@ -36,9 +36,11 @@ def read_arrays(name: str) -> pd.DataFrame:
 def _phases() -> Iterator[Figure]:
     phases = pd.read_csv(YEAST / "spellman1998_800_phases.tsv", sep="\t", index_col=0)["phase"]
     table, phases = read_arrays("spellman").align(phases, join="inner", axis="index")
-    peer = np.mean([adjusted_rand_score(phases, _scikit_learn(table, 5, seed)) for seed in SEEDS])
+    # A single start of scikit-learn's varies by more than the methods differ, so it gets many seeds.
+    indices = [adjusted_rand_score(phases, _scikit_learn(table, 5, seed)) for seed in range(100)]
+    peer, spread = np.mean(indices), f"100 seeds, from {min(indices):.2f} to {max(indices):.2f}"
     work = f"Spellman's {len(table)} cell-cycle genes, k = 5"
-    yield Figure(work, "adjusted Rand index with the phases: scikit-learn", peer)
+    yield Figure(work, "adjusted Rand index with the phases: scikit-learn", peer, detail=spread)
     for method in ("mixture", "dirichlet", "partial", "hierarchical"):
         found = [pydes.cluster(table, method, k=5, rng=seed) for seed in SEEDS]
         index = np.mean([adjusted_rand_score(phases, modules.labels) for modules in found])

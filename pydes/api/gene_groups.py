@@ -1,6 +1,7 @@
 """What modules and processes share: they serve as gene sets, and known sets can name them."""
 
 from abc import abstractmethod
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,22 @@ class GeneGroups(Result):
             lines.append(self.summary.head(_SHOWN).to_string(float_format="{:.2f}".format, max_colwidth=60))
         if self.k > _SHOWN:
             lines.append(f"... and {self.k - _SHOWN:,} more in .summary")
-        for action, _, message, count, _ in self.notes.itertuples(index=False):
-            lines.append(f"{action}: {message}" + (f" ({count:,})" if count else ""))
-        return "\n".join(lines)
+        return "\n".join([*lines, *self._remarks()])
+
+    def _repr_html_(self) -> str:
+        table = self.summary.to_html(max_rows=2 * _SHOWN, float_format="{:.2f}".format)
+        remarks = "<br>".join(map(escape, self._remarks()))
+        return f"<p><b>{escape(self._headline())}</b></p>{table}<p>{remarks}</p>"
+
+    def _remarks(self) -> list[str]:
+        """The warnings, and the notes on the whole table. Those on scoring one study are only counted."""
+        shown = self.notes[(self.notes["action"] == "warning") | (self.notes["study"] == "")]
+        remarks = [
+            f"{action}: {f'{study}: ' if study else ''}{message}{f' ({count:,})' if count else ''}"
+            for action, study, message, count, _ in shown.itertuples(index=False)
+        ]
+        hidden = len(self.notes) - len(shown)
+        return remarks + [f"... and {hidden:,} more in .notes"] * bool(hidden)
 
 
 def bic_table(rows: dict[int, tuple[float, int, float]]) -> pd.DataFrame:

@@ -30,10 +30,11 @@ def require_independent(gene_sets: Any, scores: Scores) -> None:
     """
     for source in _sources(gene_sets):
         rows = positions(scores.z.index, source.index)
-        profiles = source.to_numpy()[rows >= 0]
-        z, effects = (table.to_numpy()[rows[rows >= 0]].T for table in (scores.z, scores.effects))
+        profiles, rows = source.to_numpy()[rows >= 0], rows[rows >= 0]
         reused = [
-            study for at, study in enumerate(scores.z.columns) if share_noise(profiles, z[at], effects[at])
+            study
+            for study, z in scores.z.items()
+            if share_noise(profiles, rows, z.to_numpy(), scores.effects[study].to_numpy())
         ]
         if reused:
             raise InputError(

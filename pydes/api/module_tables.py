@@ -61,7 +61,9 @@ def as_modules(
         notes=notes.table(),
         options=options,
         probabilities=probabilities,
-        relevance=None if found.relevance is None else pd.DataFrame(found.relevance[order], *centers.axes),
+        relevance=None
+        if found.relevance is None
+        else pd.DataFrame(found.relevance[order], names, values.columns),
         linkage=found.linkage,
         bic=found.bic,
         log_likelihood=found.log_likelihood,

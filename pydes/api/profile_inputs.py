@@ -33,7 +33,7 @@ def as_profiles(source: Any, layer: str | None) -> tuple[pd.DataFrame, Notes]:
     if layer is not None or _is_container(source):
         source = _from_container(source, layer, notes)
     table = as_table(source, notes).rename_axis(index="gene", columns="experiment")
-    infinite = np.isinf(table)
+    infinite = table.abs() == np.inf
     notes.add_if_any("transformed", "Infinite values count as missing.", table.index[infinite.any(axis=1)])
     return table.mask(infinite), notes
 

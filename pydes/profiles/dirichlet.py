@@ -51,6 +51,9 @@ class DirichletMixture(Mixture[Posterior]):
         rates = self._prior_rate + (squares - (sums * means).sum(axis=1)) / 2
         return Posterior(sizes / sizes.sum(), means + self.offset, rates / shapes, sizes, strengths, shapes)
 
+    def tightness(self, statistics: np.ndarray) -> np.ndarray:
+        return self._features.tightness(statistics, self.min_variance)
+
     def n_parameters(self, k: int) -> int:
         return 0  # they are integrated out
 

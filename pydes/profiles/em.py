@@ -28,7 +28,7 @@ Parameters = TypeVar("Parameters", bound=Clusters)
 class Expectation(NamedTuple):
     """An E-step: the objective that EM raises, clusters x genes probabilities, and a row of sums a cluster.
 
-    The sums are all that the M-step needs, so leaving out a row removes that cluster.
+    The sums are all that the M-step needs, so deleting a row removes a cluster, and adding two joins them.
     """
 
     objective: float
@@ -56,6 +56,10 @@ class Mixture(ABC, Generic[Parameters]):
 
     @abstractmethod
     def maximise(self, statistics: np.ndarray) -> Parameters: ...
+
+    @abstractmethod
+    def tightness(self, statistics: np.ndarray) -> np.ndarray:
+        """Each row's expected log-likelihood at its best, less terms that joining rows leaves unchanged."""
 
     @abstractmethod
     def n_parameters(self, k: int) -> int:

@@ -6,10 +6,12 @@ The chance of the first is fitted for each cluster in each experiment, and is th
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import entr
 from scipy.stats import norm
 
 from pydes.profiles.em import EMPTY, Clusters, Expectation, Fit, Mixture
 from pydes.profiles.partial_kernel import expect_blocks, in_blocks
+from pydes.profiles.spherical import fit_normals
 
 _LEAST_SHARE = 1e-9  # a relevance this close to 1 is 1, but each mean keeps some values to follow
 _LEAST_WEIGHT = 1e-3
@@ -61,13 +63,19 @@ class PartialMixture(Mixture[PartialClusters]):
         relevance[relevance > 1 - _LEAST_SHARE] = 1
         # The background has whatever no cluster owns, and is then fitted like one more cluster.
         counts, sums, squares = np.vstack([own, [self._totals - own.sum(axis=0)]]).transpose(1, 0, 2)
-        counts = np.maximum(counts, 0) + EMPTY
-        means = sums / counts
-        variances = np.maximum((squares - sums * means).sum(axis=1) / counts.sum(axis=1), self.min_variance)
+        means, variances, _ = fit_normals(
+            counts.clip(0) + EMPTY, sums, squares.sum(axis=1), self.min_variance
+        )
         means += self.offset
         return PartialClusters(
             sizes / sizes.sum(), means[:k], variances[:k], relevance, means[k], float(variances[k])
         )
+
+    def tightness(self, statistics: np.ndarray) -> np.ndarray:
+        observed, counts, sums, squares = np.split(statistics[:, 1:], 4, axis=1)
+        of_shares = entr(observed) - entr(counts) - entr((observed - counts).clip(0))
+        of_values = fit_normals(counts + EMPTY, sums, squares.sum(axis=1), self.min_variance)[2]
+        return of_shares.sum(axis=1) + of_values
 
     def without_idle_experiments(self, fit: Fit[PartialClusters]) -> PartialClusters:
         """Give the background each experiment in which a cluster's own normal does not pay its way in BIC.

@@ -1,7 +1,7 @@
 """Whether a table of profiles was computed from the same samples as a study's scores.
 
 Other data can share a study's true effects, however closely, but never its noise. So both tests ask whether
-the profiles know the noise. Rows are the genes that the profiles and the study share.
+the profiles know the noise.
 """
 
 import numpy as np
@@ -10,20 +10,28 @@ from scipy.special import ndtr
 _FEWEST_GENES = 5
 _EXPECTED_FLIPS = 25  # sign changes that noise must be due to cause before their absence counts
 _NOISE_LEFT = 0.1  # independent data leave a median of about 0.67 standard errors
+_NEAR_NULL = 3.0
 _GENES_A_TERM = 4
 _MOST_GENES = 8000
 
 
-def share_noise(profiles: np.ndarray, z: np.ndarray, effects: np.ndarray) -> bool:
-    """Whether the columns of `profiles` give away one study's z-scores or effects."""
-    measured = np.flatnonzero(np.abs(z) > 0)
-    measured = measured[:: len(measured) // _MOST_GENES + 1]
-    profiles, z, effects = profiles[measured], z[measured], effects[measured]
+def share_noise(profiles: np.ndarray, rows: np.ndarray, z: np.ndarray, effects: np.ndarray) -> bool:
+    """Whether `profiles` give away one study's z-scores or effects. `rows` is each profile's gene in those."""
+    errors, shared = _standard_errors(z, effects), np.flatnonzero(np.abs(z[rows]) > 0)
+    shared = shared[:: len(shared) // _MOST_GENES + 1]
+    profiles, rows = profiles[shared], rows[shared]
     return (
-        _same_signs(profiles, z)
-        or _predicts(profiles, z, np.ones(len(z)))
-        or _predicts(profiles, effects, np.abs(effects / z))
+        _same_signs(profiles, z[rows])
+        or _predicts(profiles, z[rows], np.ones(len(rows)))
+        or _predicts(profiles, effects[rows], errors[rows])
     )
+
+
+def _standard_errors(z: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    """Effect over z, but no more than is typical near the null: a large z is far smaller than its t."""
+    errors = np.abs(effects / np.where(z == 0, np.nan, z))
+    near_null = errors[(np.abs(z) < _NEAR_NULL) & (errors > 0)]
+    return np.minimum(errors, np.median(near_null)) if len(near_null) else 1e-6 * errors
 
 
 def _same_signs(profiles: np.ndarray, z: np.ndarray) -> bool:

@@ -1,7 +1,7 @@
 """Restarts, and the choice of k, for any mixture.
 
 EM from exactly k clusters often sticks with one cluster split and two others joined. So each restart begins
-with too many, and removes those that are missed least, again and again. That also passes the other k.
+with too many, and removes or joins those missed least, again and again. That also passes the other k.
 """
 
 from collections.abc import Callable, Collection
@@ -17,6 +17,7 @@ from pydes import progress
 from pydes.parallel import run_tasks
 from pydes.profiles.em import EMPTY, Fit, Mixture, Parameters, run_em
 from pydes.profiles.preparation import one_hot
+from pydes.profiles.pruning import collapsed, pruned_statistics
 
 MOST_CLUSTERS = 200
 RESTARTS = 3
@@ -137,17 +138,7 @@ def _fresh_fit(
 
 
 def _cut_down(model: Mixture[Parameters], fit: Fit[Parameters], k: int) -> Fit[Parameters]:
-    """Remove the clusters that are missed least, but not both of two that cover for each other."""
-    membership = fit.expectation.membership
-    shared_genes = membership @ membership.T
-    np.fill_diagonal(shared_genes, -1)
-    losses = np.where(_collapsed(model, fit), -np.inf, _removal_losses(fit))
-    removed = []
-    for _ in range(fit.k - k):
-        removed.append(int(losses.argmin()))
-        losses[[removed[-1], shared_genes[removed[-1]].argmax()]] = np.inf
-    start = model.maximise(np.delete(fit.expectation.statistics, removed, axis=0))
-    return run_em(model, start, _rough_tolerance(model))
+    return run_em(model, model.maximise(pruned_statistics(model, fit, k)), _rough_tolerance(model))
 
 
 def _rough_tolerance(model: Mixture[Parameters]) -> float:
@@ -161,23 +152,7 @@ def _rough_tolerance(model: Mixture[Parameters]) -> float:
 def _trial(model: Mixture[Parameters], fit: Fit[Parameters]) -> Trial:
     objective, n_parameters = fit.expectation.objective, model.n_parameters(fit.k)
     bic = n_parameters * np.log(model.n_genes) - 2 * objective
-    return Trial(bool(_collapsed(model, fit).any()), float(bic), objective, n_parameters)
-
-
-def _collapsed(model: Mixture[Parameters], fit: Fit[Parameters]) -> np.ndarray:
-    """The clusters that are empty, or that owe their likelihood to a variance of zero on a gene or two."""
-    sizes = fit.expectation.membership.sum(axis=1)
-    return (sizes < 0.5) | ((sizes < 2.5) & (fit.parameters.variances <= model.min_variance))
-
-
-def _removal_losses(fit: Fit[Parameters]) -> np.ndarray:
-    """The log-likelihood lost with each cluster, if the others only share out its weight."""
-    membership = fit.expectation.membership
-    # 1 − membership would round to zero just where a cluster is needed most.
-    leads = membership > 0.5
-    others = np.where(leads, np.where(leads, 0, membership).sum(axis=0), 1 - membership)
-    regained = membership.shape[1] * np.log(1 - fit.parameters.weights + EMPTY)
-    return regained - np.log(others).sum(axis=1)
+    return Trial(bool(collapsed(model, fit).any()), float(bic), objective, n_parameters)
 
 
 def _k_means(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:

@@ -16,6 +16,16 @@ class Moments(NamedTuple):
     counts: np.ndarray
 
 
+def fit_normals(
+    counts: np.ndarray, sums: np.ndarray, squares: np.ndarray, min_variance: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's best means and one variance, and their log-likelihood without the terms in 2π."""
+    means, n_values = sums / counts, counts.sum(axis=1)
+    scatter = squares - (sums * means).sum(axis=1)
+    variances = np.maximum(scatter / n_values, min_variance)
+    return means, variances, -(n_values * np.log(variances) + scatter / variances) / 2
+
+
 class Features:
     """Each gene's 1, sum of squares, values and gaps.
 
@@ -49,6 +59,10 @@ class Features:
         counts[:, self._with_gaps] -= gaps
         return Moments(sizes[:, 0] + EMPTY, squares[:, 0], sums, np.maximum(counts, 0) + EMPTY)
 
+    def tightness(self, statistics: np.ndarray, min_variance: float) -> np.ndarray:
+        _, squares, sums, counts = self.moments(statistics)
+        return fit_normals(counts, sums, squares, min_variance)[2]
+
 
 class SphericalMixture(Mixture[Clusters]):
     def __init__(self, values: np.ndarray) -> None:
@@ -65,9 +79,11 @@ class SphericalMixture(Mixture[Clusters]):
 
     def maximise(self, statistics: np.ndarray) -> Clusters:
         sizes, squares, sums, counts = self._features.moments(statistics)
-        means = sums / counts
-        variances = (squares - (sums * means).sum(axis=1)) / counts.sum(axis=1)
-        return Clusters(sizes / sizes.sum(), means + self.offset, np.maximum(variances, self.min_variance))
+        means, variances, _ = fit_normals(counts, sums, squares, self.min_variance)
+        return Clusters(sizes / sizes.sum(), means + self.offset, variances)
+
+    def tightness(self, statistics: np.ndarray) -> np.ndarray:
+        return self._features.tightness(statistics, self.min_variance)
 
     def n_parameters(self, k: int) -> int:
         return k * (self.n_experiments + 2) - 1

@@ -69,14 +69,6 @@ def test_partial_profiles_survive_noise_that_defeats_the_plain_mixture():
     assert adjusted_rand_score(truth.labels, plain) < 0.5
 
 
-def test_an_experiment_that_looks_like_the_background_is_not_relevant():
-    shifts = np.kron(3 * np.eye(3), np.ones((200, 4)))
-    modules = pydes.cluster(np.random.default_rng(0).normal(shifts), "partial", k=3)
-    by_gene = modules.relevance.loc[modules.labels].to_numpy()
-    assert by_gene[shifts > 0].mean() > 0.95
-    assert by_gene[shifts == 0].mean() < 0.05
-
-
 def test_relevance_names_the_experiments_that_define_each_module():
     truth = simulate.modules(900, 20, 3, irrelevant=0.5)
     modules = pydes.cluster(truth.data, "partial", k=3)

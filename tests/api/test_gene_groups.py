@@ -102,3 +102,9 @@ def test_overlap_needs_a_set_of_usable_size_but_no_process():
     with pytest.raises(InputError, match="Change min_size"):
         CALLS["tree"]().overlap({"few": list(TABLE.index[:4])})
     assert CALLS["no processes"]().overlap({"some": list(TABLE.index[:40])}).empty
+
+
+def test_names_stay_text_in_a_notebook():
+    page = pydes.cluster(TABLE.add_prefix("<script>"), k=3)._repr_html_()
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page

@@ -11,6 +11,7 @@ from benchmarks.profiles_reference import MCLUST_PASSES, partial_pass, scikit_le
 from pydes import simulate
 from pydes.profiles import dirichlet
 from pydes.profiles.dirichlet import DirichletMixture
+from pydes.profiles.em import Fit
 from pydes.profiles.partial import PartialClusters, PartialMixture
 from pydes.profiles.preparation import one_hot
 from pydes.profiles.spherical import SphericalMixture
@@ -90,6 +91,14 @@ def test_the_partial_model_with_no_background_is_the_plain_mixture():
     np.testing.assert_allclose(
         objectives(PartialMixture(values), same, 10), objectives(plain, start, 10), 1e-8
     )
+
+
+def test_an_experiment_in_which_a_cluster_is_like_the_background_has_no_relevance():
+    means = 3 * np.eye(3, 7)
+    model = PartialMixture(np.random.default_rng(0).normal(means[LABELS]))
+    truth = PartialClusters(np.full(3, 1 / 3), means, np.ones(3), np.full((3, 7), 0.9), np.zeros(7), 1.0)
+    reported = model.without_idle_experiments(Fit(truth, model.expect(truth), converged=True))
+    np.testing.assert_array_equal(reported.relevance, 0.9 * np.eye(3, 7))
 
 
 def test_with_one_cluster_the_dirichlet_bound_is_the_exact_evidence():

@@ -4,7 +4,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from pydes import simulate
 from pydes.profiles.dirichlet import DirichletMixture
+from pydes.profiles.em import Fit
 from pydes.profiles.partial import PartialMixture
+from pydes.profiles.preparation import one_hot
+from pydes.profiles.pruning import pruned_statistics
 from pydes.profiles.search import choose_mixture, default_candidates
 from pydes.profiles.spherical import SphericalMixture
 
@@ -33,6 +36,16 @@ def test_a_small_cluster_beside_a_large_one_is_kept():
     rng = np.random.default_rng(0)
     values = rng.standard_normal((2015, 20)) + 3.0 * (np.arange(2015) < 15)[:, None]
     assert sorted(choose(DirichletMixture, values).fit.parameters.sizes.round()) == [15, 2000]
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_the_halves_of_a_large_cluster_are_joined_before_a_small_one_is_removed(kind):
+    values = np.random.default_rng(0).standard_normal((4012, 30)) + 1.2 * (np.arange(4012) < 12)[:, None]
+    model = kind(values)
+    halves = np.where(np.arange(4012) < 12, 2, values[:, 0] > 0)
+    expectation = model.expect(start := model.start(one_hot(halves, 3)))
+    pruned = pruned_statistics(model, Fit(start, expectation, converged=False), 2)
+    np.testing.assert_allclose(pruned[:, 0], [4000, 12], atol=2)
 
 
 @pytest.mark.parametrize("truncation", [8, 20, 60])
