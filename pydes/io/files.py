@@ -104,7 +104,7 @@ def _text_lines(path: Path, line_limit: str) -> list[str]:
 
 
 def _split_lines(text: str) -> list[str]:
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return (re.sub(r"\r{1,2}\n|\r", "\n", text) if "\r" in text else text).split("\n")
 
 
 def _decompressed(path: Path, line_limit: str) -> bytes:

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 import pandas as pd
 
 from pydes.errors import InputError, listing
+from pydes.io.columns import key
 from pydes.io.files import reading
 from pydes.io.layout import Row, find_separator, rows_of
 from pydes.io.numbers import MISSING
@@ -38,6 +39,8 @@ def parse_gct(lines: list[str], source: str) -> tuple[pd.DataFrame, pd.DataFrame
                 f"{source} declares {n_genes:,} genes and {n_samples:,} samples on its second line, but has "
                 f"{len(table):,} and {table.shape[1] - first:,}. Correct that line, or download it again."
             )
+        if {"name", "id", "description"} & set(map(key, table.columns[first:])):
+            raise InputError(f"In {source}, the genes' names and descriptions must come before the samples.")
         columns = {row.cells[0]: row.cells[first : first + n_samples] for row in fields}
         samples = pd.DataFrame({"sample": table.columns[first:], **columns}).replace("-666", "")
     values = table.iloc[:, [0, *range(first, first + n_samples)]]

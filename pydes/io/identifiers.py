@@ -120,7 +120,8 @@ def tidy(genes: Iterable[Any], notes: Notes, *, study: str = "") -> pd.Index:
             "Fill that column, or choose another."
         )
     notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
-    notes.add_if_any("dropped", "Rows with no gene identifier were left out.", bare[unnamed], study=study)
+    places = [f"below {name or 'another'}" for name in written.insert(0, "the header")[:-1][unnamed]]
+    notes.add_if_any("dropped", "Rows with no gene identifier were left out.", places, study=study)
     message = "Names that a spreadsheet turned into dates were left out, as the gene is not certain."
     notes.add_if_any("dropped", message, bare[dates], study=study)
     notes.add_if_any("dropped", "Rows of totals were left out.", bare[totals], study=study)

@@ -14,7 +14,7 @@ from pydes.io.numbers import is_number
 _SEPARATORS = ("\t", ",", ";", "|", " ")
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t,;|])\W*')
 _HEAD_LINES = 200
-_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_CHARACTERS = 10_000
 
 
 class Row(NamedTuple):
@@ -29,6 +29,11 @@ class Row(NamedTuple):
     @property
     def filled(self) -> int:
         return sum(map(bool, self.cells))
+
+    @property
+    def reach(self) -> int:
+        """The number of cells up to the last filled one."""
+        return max(position for position, cell in enumerate(self.cells, start=1) if cell)
 
 
 def states_separator(lines: list[str]) -> bool:
@@ -71,25 +76,25 @@ def find_header(lines: list[str], separator: str, source: str) -> Row:
     body = body[len(body) // 2 :]
     width = max(multimode(len(row.cells) for row in body))
     filled = max(multimode(row.filled for row in body))
-    last_filled = [bool(row.cells[-1]) for row in body if len(row.cells) == width]
     for row, below in zip(head, [*head[1:], None], strict=True):
-        # Rows that merely end in a separator are one cell longer too.
-        header = Row(row.line, [""] * (len(row.cells) == width - 1 and any(last_filled)) + row.cells)
+        header = Row(row.line, [""] * (len(row.cells) == width - 1) + row.cells)
         if below is None or not _is_title(row, header, below, width, filled):
             break
-    if all(last_filled) and len(header.cells) == width:
-        _require_aligned(header.cells, source)
-    return header
+    reaches = [it.reach for it in body]
+    if header.reach > max(reaches) and header != row:  # the rows only end in a separator
+        return _require_in_place(row, source)
+    return _require_in_place(header, source) if header.reach == min(reaches) - 1 else header
 
 
-def _require_aligned(names: list[str], source: str) -> None:
-    """A spreadsheet that saves R's short header again pads it at the wrong end."""
-    first = names[0]
-    if not names[-1] and not (is_gene_name(first) or is_row_name(first) or key(first).startswith("sample")):
+def _require_in_place(header: Row, source: str) -> Row:
+    """A last column with no name: a spreadsheet that saves R's short header pads it at the wrong end."""
+    first = header.cells[0]
+    if not (is_gene_name(first) or is_row_name(first) or key(first).startswith("sample")):
         raise InputError(
             f"The last column of {source} has no name, so the header may sit one column too far left, with "
-            f"{first!r} over the row names. Shift the header one cell right, or name the last column."
+            f"{first!r} over the row names. Give every column a name, and the first 'gene' or 'sample'."
         )
+    return header
 
 
 def _is_title(row: Row, header: Row, below: Row, width: int, filled: int) -> bool:

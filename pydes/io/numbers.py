@@ -16,6 +16,7 @@ _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 """Makes ``read_csv`` keep every digit, as it does by itself from pandas 3.1."""
 
+_WIDE_POINT = "\uff0e"  # as East Asian keyboards type it
 _GROUP_MARKS = "'\u2019 \xa0\u202f"  # apostrophes and spaces
 
 
@@ -25,9 +26,9 @@ def _number_form(decimal: str, group: str) -> re.Pattern[str]:
     return re.compile(rf"[-+−]?(?:{plain}|{grouped}|inf(?:inity)?)", re.IGNORECASE)
 
 
-_FORMS = {".": _number_form(".", ","), ",": _number_form(",", ".")}
+_FORMS = {".": _number_form("." + _WIDE_POINT, ","), ",": _number_form(",", ".")}
 _PLAIN = {
-    ".": str.maketrans("−", "-", "," + _GROUP_MARKS),
+    ".": str.maketrans("−" + _WIDE_POINT, "-.", "," + _GROUP_MARKS),
     ",": str.maketrans("−,", "-.", "." + _GROUP_MARKS),
 }
 

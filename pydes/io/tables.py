@@ -14,7 +14,7 @@ from pydes.io.layout import Row, find_header, find_separator, rows_of
 from pydes.io.numbers import EXACT_FLOATS, MISSING, decimal_mark, is_number, mostly_numbers, parse_cells
 from pydes.limits import require_within
 
-_SAMPLE_CELLS = 10_000
+_SAMPLE_CELLS = 5000
 _EXACT_WIDTH = 50  # narrow tables hold p-values, whose long runs of zeros the fast parser cuts short
 
 
@@ -91,7 +91,6 @@ def _require_even_rows(
 ) -> None:
     """A row with a cell too many or too few would put its values under the wrong names."""
     width = len(header.cells)
-    named = max(position for position, name in enumerate(header.cells) if name) + 1
     for row in rows_of(lines, separator):
         if row.line <= header.line:
             continue
@@ -100,7 +99,7 @@ def _require_even_rows(
                 f"In {source}, a quote is opened before {swallowed[:30]!r} and not closed. Remove it."
             )
         footnote = len(row.cells) == 1 and (" " in row.cells[0] or row.cells[0].startswith("#"))
-        if any(row.cells[width:]) or (len(row.cells) < named and not (may_be_short or footnote)):
+        if any(row.cells[width:]) or (len(row.cells) < header.reach and not (may_be_short or footnote)):
             raise InputError(
                 f"In {source}, line {row.line + 1:,} ({row.cells[0][:30]!r}) has {len(row.cells):,} "
                 f"fields, but the table has {width:,}. Check that line, and that the file was not cut short."

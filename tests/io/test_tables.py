@@ -73,6 +73,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
         ",tumor,tumor\ngene,a,b\nTP53,1234.5,-2\nMYC,3,4\n",
         "gene, a, b,\nTP53 , 1.2345e3, -2,\nMYC, 3, 4,\n",
         "gene,a,b\nTP53,1234.5,-2,\nMYC,3,4,\n",
+        "a,b,\nTP53,1234.5,-2,\nMYC,3,4,\n",
         ",gene,a,b\n1,TP53,1234.5,-2\n2,MYC,3,4\n",
         "a,b,gene\n1234.5,-2,TP53\n3,4,MYC\n",
         "#gene\ta\tb\r\r\nTP53\t1234.5\t-2\r\r\nMYC\t3\t4\r\r\n",
