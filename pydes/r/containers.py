@@ -46,7 +46,7 @@ def container_parts(adata: AnnData, kind: str, lost: list[str]) -> Value:
     assays = {} if adata.X is None else {str(adata.uns.get("X_name", "X")): adata.X}
     if set(assays) & set(adata.layers):
         assays = {"X": adata.X}
-    assays |= adata.layers
+    assays |= {name: layer for name, layer in adata.layers.items() if name is not None}  # None is X again
     stored = adata.uns.get("r", {})
     types = {name: type for type in ("integer", "logical") for name in stored.get(type, ())}
     metadata = {key: value for key, value in adata.uns.items() if key not in _OWN_KEYS}
