@@ -78,7 +78,7 @@ def cluster(
     _require_options(method, standardize, axis, linkage, distance, restarts)
     seed, restarts = as_seed(rng), int(restarts or RESTARTS)
     table, notes = as_profiles(profiles, layer)
-    by_shape = standardize or (method == "hierarchical" and distance in ("correlation", "spearman"))
+    by_shape = standardize or (method == "hierarchical" and distance in hierarchical.CORRELATIONS)
     table, usable = usable_profiles(table if axis == "genes" else table.T, 3 if by_shape else 2, notes)
     candidates = as_candidates(k, int(usable.sum()), f"the number of usable {axis}")
     values = table.to_numpy()[usable]
@@ -93,7 +93,9 @@ def cluster(
         found = _cut_tree(values, candidates, linkage, distance, notes)
     else:
         options |= {"restarts": restarts, "rng": seed}
-        found = fit_clusters(_MIXTURES[method](values), candidates, restarts, seed, n_jobs, notes)
+        model = _MIXTURES[method](values)
+        model.on_sphere = standardize and method != "partial"
+        found = fit_clusters(model, candidates, restarts, seed, n_jobs, notes)
     return as_modules(found, table, usable, values, options, notes)
 
 
@@ -147,7 +149,7 @@ def _cut_tree(
         notes.add("assumed", "For the tree, each missing value was set to the mean of its profile.")
     points = hierarchical.coordinates(values, distance)
     tree = hierarchical.build_tree(points, linkage, distance)
-    labels = hierarchical.cut(tree, hierarchical.best_k(tree, points, candidates))
+    labels = hierarchical.cut(tree, hierarchical.best_k(tree, points, distance, candidates))
     return Clustering(labels, cluster_means(values, labels), linkage=tree)
 
 

@@ -49,6 +49,7 @@ class Modules(GeneGroups):
         A hierarchical clustering's SciPy linkage matrix. Leaf i is ``profiles.index[i]``.
     bic
         For the plain and partial mixtures, by k: log_likelihood, n_parameters and bic. Lower is better.
+        For standardised profiles, the plain mixture's bic allows for their lying on a sphere.
     log_likelihood
         Of a mixture's fit to :attr:`profiles`; for the Dirichlet process, the evidence lower bound.
     """

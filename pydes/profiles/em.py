@@ -39,6 +39,9 @@ class Expectation(NamedTuple):
 class Mixture(ABC, Generic[Parameters]):
     """A model bound to genes x experiments values, in which NaN is missing."""
 
+    on_sphere = False
+    """Whether the profiles were standardised, which the choice of k must allow for."""
+
     def __init__(self, values: np.ndarray) -> None:
         self.n_genes, self.n_experiments = values.shape
         # Sums of squares are taken about the column means, or a large offset would swamp them.

@@ -6,10 +6,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import rankdata
 
 from pydes.profiles.average_linkage import average_linkage
-from pydes.profiles.preparation import centered, filled, unit_length
+from pydes.profiles.preparation import centered, filled, sphere_correction, unit_length
 
 LINKAGES = ("average", "complete", "single", "weighted", "ward")
-_ANGULAR = ("correlation", "spearman", "cosine")
+CORRELATIONS = ("correlation", "spearman")
+_ANGULAR = (*CORRELATIONS, "cosine")
 DISTANCES = (*_ANGULAR, "euclidean", "cityblock")
 
 
@@ -21,7 +22,7 @@ def coordinates(values: np.ndarray, distance: str) -> np.ndarray:
     """The points between which `distance` is measured. A gap is set to its profile's mean."""
     if distance == "spearman":
         values = rankdata(values, axis=1, nan_policy="omit")
-    if distance in ("correlation", "spearman"):
+    if distance in CORRELATIONS:
         return unit_length(centered(values))
     return unit_length(filled(values)) if distance == "cosine" else filled(values)
 
@@ -41,13 +42,13 @@ def cut(tree: np.ndarray, k: int) -> np.ndarray:
     return hierarchy.fcluster(by_order, len(tree) + 1.5 - k, "distance") - 1
 
 
-def best_k(tree: np.ndarray, points: np.ndarray, candidates: list[int] | None) -> int:
+def best_k(tree: np.ndarray, points: np.ndarray, distance: str, candidates: list[int] | None) -> int:
     """The best cut by BIC among the candidates, or else among all that average three profiles a cluster."""
     ks = np.array(candidates or range(1, max(1, len(points) // 3) + 1))
-    return int(ks[bic_of_cuts(tree, points)[ks - 1].argmin()])
+    return int(ks[_bic_of_cuts(tree, points, distance in CORRELATIONS)[ks - 1].argmin()])
 
 
-def bic_of_cuts(tree: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _bic_of_cuts(tree: np.ndarray, points: np.ndarray, on_sphere: bool) -> np.ndarray:
     """The BIC, up to a constant, of the cuts into 1, 2, ... clusters, each taken as a spherical normal."""
     count, width = points.shape
     children, sizes = tree[:, :2].astype(int), np.concatenate([np.ones(count), tree[:, 3]])
@@ -55,6 +56,8 @@ def bic_of_cuts(tree: np.ndarray, points: np.ndarray) -> np.ndarray:
     # One more profile's worth of the overall variance keeps that of a small cluster from vanishing.
     variances = (scatter + (scatter[-1] / count or 1)) / (width * (sizes + 1))
     deviances = sizes * (width * np.log(variances) - 2 * np.log(sizes / count)) + scatter / variances
+    if on_sphere:
+        deviances -= 2 * sizes * sphere_correction(width * variances)
     costs = deviances + (width + 2) * np.log(count)
     changes = costs[count:] - costs[children].sum(axis=1)
     return np.cumsum([costs[:count].sum(), *changes])[::-1]

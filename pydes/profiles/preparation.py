@@ -40,3 +40,14 @@ def unit_length(values: np.ndarray) -> np.ndarray:
 def one_hot(labels: np.ndarray, k: int) -> np.ndarray:
     """Clusters x genes: the membership of a hard assignment."""
     return (labels == np.arange(k)[:, None]).astype(float)
+
+
+def sphere_correction(variances: np.ndarray) -> np.ndarray:
+    """What to add to a spherical normal's log density for it to be a density of standardised profiles.
+
+    Those lie on a sphere, two dimensions short of their space. A tighter normal puts more of its mass near
+    that sphere, so without this, BIC would tile pure noise with dozens of clusters. The term is minus the
+    log of the normal's density of a profile's sum and length, each taken as normal.
+    """
+    variances = np.minimum(variances, 1)
+    return np.log(2 * np.pi * variances) + np.log(1 - variances / 2) / 2

@@ -10,28 +10,29 @@ from scipy.special import ndtr
 _FEWEST_GENES = 5
 _EXPECTED_FLIPS = 25  # sign changes that noise must be due to cause before their absence counts
 _NOISE_LEFT = 0.1  # independent data leave a median of about 0.67 standard errors
-_NEAR_NULL = 3.0
+_NEAR_NULL = 3.0  # beyond this, z grows ever more slowly than t, and its own noise shrinks
+_ROUNDING = 1e-6
 _GENES_A_TERM = 4
 _MOST_GENES = 8000
 
 
 def share_noise(profiles: np.ndarray, rows: np.ndarray, z: np.ndarray, effects: np.ndarray) -> bool:
-    """Whether `profiles` give away one study's z-scores or effects. `rows` is each profile's gene in those."""
+    """Whether `profiles` give away a study's z-scores or effects. `rows` is each profile's place in those."""
     errors, shared = _standard_errors(z, effects), np.flatnonzero(np.abs(z[rows]) > 0)
     shared = shared[:: len(shared) // _MOST_GENES + 1]
     profiles, rows = profiles[shared], rows[shared]
     return (
         _same_signs(profiles, z[rows])
-        or _predicts(profiles, z[rows], np.ones(len(rows)))
+        or _predicts(profiles, z[rows], np.where(np.abs(z[rows]) < _NEAR_NULL, 1, _ROUNDING))
         or _predicts(profiles, effects[rows], errors[rows])
     )
 
 
 def _standard_errors(z: np.ndarray, effects: np.ndarray) -> np.ndarray:
-    """Effect over z, but no more than is typical near the null: a large z is far smaller than its t."""
+    """Effect over z, but no more than is typical near the null."""
     errors = np.abs(effects / np.where(z == 0, np.nan, z))
     near_null = errors[(np.abs(z) < _NEAR_NULL) & (errors > 0)]
-    return np.minimum(errors, np.median(near_null)) if len(near_null) else 1e-6 * errors
+    return np.minimum(errors, np.median(near_null)) if len(near_null) else _ROUNDING * errors
 
 
 def _same_signs(profiles: np.ndarray, z: np.ndarray) -> bool:
@@ -47,7 +48,7 @@ def _predicts(profiles: np.ndarray, target: np.ndarray, errors: np.ndarray) -> b
     usable = errors > 0
     profiles, target, errors = profiles[usable], target[usable], errors[usable]
     gaps = np.isnan(profiles)
-    equal = np.isclose(profiles, target[:, None], rtol=1e-6, atol=0)
+    equal = np.isclose(profiles, target[:, None], rtol=_ROUNDING, atol=0)
     if ((equal | gaps).all(axis=0) & (equal.sum(axis=0) >= _FEWEST_GENES)).any():
         return True
 

@@ -7,7 +7,7 @@ from pydes.profiles.em import EMPTY, Fit, Mixture, Parameters
 
 
 def pruned_statistics(model: Mixture[Parameters], fit: Fit[Parameters], k: int) -> np.ndarray:
-    """The statistics of k clusters. Each of the others is removed, or joined to the one that it overlaps most.
+    """The statistics of k clusters. Each of the others is removed, or joined to the one it overlaps most.
 
     Joining suits two halves of one cluster: either half is badly missed until the other has moved over.
     """

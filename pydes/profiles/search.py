@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from pydes import progress
 from pydes.parallel import run_tasks
 from pydes.profiles.em import EMPTY, Fit, Mixture, Parameters, run_em
-from pydes.profiles.preparation import one_hot
+from pydes.profiles.preparation import one_hot, sphere_correction
 from pydes.profiles.pruning import collapsed, pruned_statistics
 
 MOST_CLUSTERS = 200
@@ -152,6 +152,8 @@ def _rough_tolerance(model: Mixture[Parameters]) -> float:
 def _trial(model: Mixture[Parameters], fit: Fit[Parameters]) -> Trial:
     objective, n_parameters = fit.expectation.objective, model.n_parameters(fit.k)
     bic = n_parameters * np.log(model.n_genes) - 2 * objective
+    if model.on_sphere:
+        bic -= 2 * fit.expectation.membership.sum(axis=1) @ sphere_correction(fit.parameters.variances)
     return Trial(bool(collapsed(model, fit).any()), float(bic), objective, n_parameters)
 
 

@@ -76,6 +76,13 @@ def test_relevance_names_the_experiments_that_define_each_module():
     np.testing.assert_array_equal(modules.relevance > 0.5, truth.relevant.loc[matches])
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("n_experiments", [4, 8])
+def test_noise_is_one_module_even_though_standardising_puts_it_on_a_sphere(method, n_experiments):
+    noise = np.random.default_rng(0).standard_normal((1500, n_experiments))
+    assert pydes.cluster(noise, method).k == 1
+
+
 def test_bic_chooses_among_the_candidates(truth):
     modules = pydes.cluster(truth.data, k=range(2, 6))
     assert modules.bic.index.tolist() == [2, 3, 4, 5]

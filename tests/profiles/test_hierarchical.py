@@ -106,4 +106,9 @@ def test_the_default_cut_finds_the_clusters(n_genes, k, noise):
     points = hierarchical.coordinates(
         simulate.modules(n_genes, 30, k, noise=noise).data.to_numpy(), "correlation"
     )
-    assert hierarchical.best_k(hierarchical.build_tree(points, "average", "correlation"), points, None) == k
+    assert (
+        hierarchical.best_k(
+            hierarchical.build_tree(points, "average", "correlation"), points, "correlation", None
+        )
+        == k
+    )

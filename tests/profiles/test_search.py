@@ -4,10 +4,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from pydes import simulate
 from pydes.profiles.dirichlet import DirichletMixture
-from pydes.profiles.em import Fit
+from pydes.profiles.em import Fit, run_em
 from pydes.profiles.partial import PartialMixture
 from pydes.profiles.preparation import one_hot
-from pydes.profiles.pruning import pruned_statistics
+from pydes.profiles.pruning import _joining_losses, pruned_statistics
 from pydes.profiles.search import choose_mixture, default_candidates
 from pydes.profiles.spherical import SphericalMixture
 
@@ -38,7 +38,19 @@ def test_a_small_cluster_beside_a_large_one_is_kept():
     assert sorted(choose(DirichletMixture, values).fit.parameters.sizes.round()) == [15, 2000]
 
 
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", [SphericalMixture, PartialMixture])
+def test_the_loss_from_joining_two_clusters_is_bounded(kind):
+    truth = simulate.modules(600, 10, 3, noise=1.2, background=0.1, missing=0.05)
+    model = kind(truth.data.to_numpy())
+    fit = run_em(model, model.start(one_hot(truth.labels.factorize()[0], 3)), 1e-8)
+    first, second, third = fit.expectation.statistics
+    loss = (
+        fit.expectation.objective - model.expect(model.maximise(np.array([first + second, third]))).objective
+    )
+    assert loss < _joining_losses(model, fit, np.array([1, 0, 0]))[0] < 4 * loss
+
+
+@pytest.mark.parametrize("kind", [SphericalMixture, DirichletMixture])
 def test_the_halves_of_a_large_cluster_are_joined_before_a_small_one_is_removed(kind):
     values = np.random.default_rng(0).standard_normal((4012, 30)) + 1.2 * (np.arange(4012) < 12)[:, None]
     model = kind(values)
