@@ -9,6 +9,7 @@ from pandas.api import types
 from pydes.r.values import NA_DOUBLE, NA_INTEGER, VECTOR_TYPES, Value, numbers, text
 
 _EPOCH = pd.Timestamp(0)
+_R_TYPES = {"boolean": "logical", "integer": "integer", "floating": "double", "mixed-integer-float": "double"}
 
 
 def to_column(value: Value) -> Any | None:
@@ -36,6 +37,16 @@ def to_floats(value: Value) -> np.ndarray:
     return value.data if value.type == "double" else np.where(value.data == NA_INTEGER, NA_DOUBLE, value.data)
 
 
+def from_numbers(values: np.ndarray, type: str) -> Value:
+    """A vector of that R type, or of doubles if the numbers do not fit it."""
+    if type != "double":
+        missing = np.isnan(values)
+        known = values[~missing].astype(np.float64, copy=False)
+        if np.all(np.abs(known) < 2**31) and np.all(known == np.round(known)):
+            return numbers(type, np.where(missing, NA_INTEGER, values))
+    return numbers("double", values)
+
+
 def from_column(column: pd.Series | pd.Index) -> Value | None:
     """An R vector, or None if R has no plain vector for the column."""
     column = pd.Series(column)
@@ -44,13 +55,10 @@ def from_column(column: pd.Series | pd.Index) -> Value | None:
     if types.is_datetime64_any_dtype(column):
         return _from_times(column)
     kind = types.infer_dtype(column)
-    if kind == "boolean":
-        return numbers("logical", column.astype("Int32").to_numpy(np.int32, na_value=NA_INTEGER))
-    if kind == "integer" and column.dropna().between(NA_INTEGER + 1, -(NA_INTEGER + 1)).all():
-        return numbers("integer", column.astype("Int32").to_numpy(np.int32, na_value=NA_INTEGER))
-    if kind in ("floating", "integer", "mixed-integer-float"):
+    if kind in _R_TYPES:
         plain = column.dtype == np.float64  # its bits tell R's NA from NaN
-        return numbers("double", column if plain else column.to_numpy(np.float64, na_value=NA_DOUBLE))
+        values = column.to_numpy() if plain else column.to_numpy(np.float64, na_value=NA_DOUBLE)
+        return from_numbers(values, _R_TYPES[kind])
     if kind in ("string", "empty") or column.isna().all():
         return text(column.to_numpy(object, na_value=None).tolist())  # type: ignore[call-overload]
     return None

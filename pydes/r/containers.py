@@ -61,7 +61,9 @@ def container_parts(adata: AnnData, kind: str, lost: list[str]) -> Value:
     lost.extend(["raw"] * (adata.raw is not None))
     parts = {
         "kind": text([kind]),
-        "assays": named_list((n, from_matrix(_in_memory(m), types.get(n, ""))) for n, m in assays.items()),
+        "assays": named_list(
+            (n, from_matrix(_in_memory(m), types.get(n, "double"))) for n, m in assays.items()
+        ),
         "geneNames": _written_names(adata.var_names, "gene"),
         "sampleNames": _written_names(adata.obs_names, "sample"),
         "genes": from_frame(adata.var, lost, "var"),

@@ -39,6 +39,8 @@ def table(value: Value) -> pd.DataFrame:
             "Give a data frame, a matrix of numbers, or a result of DESeq2, limma or edgeR."
         )
     rows, columns = (to_index(names) if len(names) else None for names in dimension_names(value))
+    if columns is None:  # as R would name them
+        columns = pd.Index([f"V{position + 1}" for position in range(matrix.shape[0])])
     return pd.DataFrame((matrix.toarray() if sparse.issparse(matrix) else matrix).T, rows, columns)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pydes.r.columns import from_column, to_column, to_floats
+from pydes.r.columns import from_column, from_numbers, to_column, to_floats
 from pydes.r.values import NA_INTEGER, NULL, NUMBER_TYPES, Value, named_list, numbers, text
 
 
@@ -52,7 +52,7 @@ def to_matrix(value: Value) -> Any | None:
     return None
 
 
-def from_matrix(transposed: Any, type: str = "") -> Value:
+def from_matrix(transposed: Any, type: str = "double") -> Value:
     """Undo :func:`to_matrix`. Whole numbers stored as floats become the R `type` again, if one is given."""
     shape = numbers("integer", transposed.shape[::-1])
     if sparse.issparse(transposed):
@@ -62,10 +62,7 @@ def from_matrix(transposed: Any, type: str = "") -> Value:
         return named_list((slots | {"x": numbers("double", rows.data), "Dim": shape}).items())
     entries = np.asarray(transposed).ravel()
     type = "logical" if entries.dtype == bool else "integer" if entries.dtype.kind in "iu" else type
-    known = entries[~np.isnan(entries)] if type else entries
-    if type and np.all(np.abs(known) < 2**31) and np.array_equal(known, known.astype(np.int32)):
-        return numbers(type, np.where(np.isnan(entries), NA_INTEGER, entries)).having({"dim": shape})
-    return numbers("double", entries).having({"dim": shape})
+    return from_numbers(entries, type).having({"dim": shape})
 
 
 def dimension_names(value: Value) -> tuple[Value, Value]:

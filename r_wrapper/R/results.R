@@ -59,7 +59,7 @@ fromCore <- function(returned) {
 
 requireResult <- function(object, classes = "PydesResult") {
     if (!any(vapply(classes, is, logical(1), object = object))) {
-        refuse("This needs a ", paste(classes, collapse = " or a "), ", not a ", class(object)[1], ".")
+        refuse("This needs a ", paste(classes, collapse = " or "), ", not a ", class(object)[1], ".")
     }
     if (object@record$formatVersion != formatVersion) {
         refuse(

@@ -7,21 +7,23 @@ pack <- function(x) {
         return(list(type = type))
     }
     packed <- list(type = type, attributes = lapply(attributes(x), pack))
-    if (type == "S4") {
-        return(packed)
-    }
-    attributes(x) <- NULL
-    data <- switch(type, character = packText(x), raw = list(data = x), list = packList(x), packNumbers(x))
+    data <- switch(type,
+        S4 = list(),
+        character = packText(`attributes<-`(x, NULL)),
+        raw = list(data = as.vector(x)),
+        list = packList(`attributes<-`(x, NULL)),
+        packNumbers(x)
+    )
     replace(packed, names(data), data)
 }
 
+# serialize() copies a matrix once, where writeBin() would copy it three times.
+# Old versions of reticulate carry under 2 GB at a time.
 packNumbers <- function(x, most = 2^27) {
-    if (length(x) <= most) {
-        return(list(data = list(writeBin(x, raw()))))
-    }
-    # writeBin() takes less than 2 GB at a time.
-    starts <- seq(1, length(x), by = most)
-    list(data = lapply(starts, function(start) writeBin(x[start:min(start + most - 1, length(x))], raw())))
+    count <- length(unclass(x))
+    starts <- seq.int(1, max(count, 1), most)
+    pieceAt <- function(start) if (count <= most) x else .subset(x, start:min(start + most - 1, count))
+    list(data = lapply(starts, function(start) serialize(pieceAt(start), NULL, xdr = FALSE, version = 2)))
 }
 
 packText <- function(x) {

@@ -81,3 +81,4 @@ def test_messages_are_respelled_but_not_the_users_text():
         "A study's column 'gene_id' in /data/min_size.tsv: pass geneId= or constrain=TRUE to scoreStudies."
     )
     assert in_r_words(message) == expected
+    assert in_r_words("as in columns={'gene': 'id', 'z': 't'}.") == "as in columns=c(gene = 'id', z = 't')."

@@ -12,7 +12,7 @@ from pydes.r.columns import to_column
 from pydes.r.containers import build_anndata
 from pydes.r.entry.records import is_result, read_result
 from pydes.r.experiment import take_apart
-from pydes.r.tables import is_frame
+from pydes.r.tables import dimension_names, is_frame
 from pydes.r.values import NULL, Value
 
 
@@ -93,6 +93,24 @@ def _named_table(value: Value) -> pd.DataFrame:
     return table
 
 
+def _profiles(value: Value) -> Any:
+    """Profiles can do without gene names: as in a container, they get stand-ins."""
+    unnamed = value.has("dim") and dimension_names(value)[0] is NULL
+    return build_anndata(take_apart(value), []) if unnamed else _expression(value)
+
+
+def _z_scores(value: Value) -> pd.DataFrame:
+    if value.description == "pydesExperiment":
+        raise InputError("These are expression values, not scores. Run scoreStudies() on them first.")
+    return _named_table(value)
+
+
+def _flag(value: Value) -> bool:
+    if not isinstance(flag := _plain(value), bool):
+        raise InputError(f"Give TRUE or FALSE, not {flag!r}.")
+    return flag
+
+
 def _gene_sets(value: Value) -> Any:
     """Sets from asGeneSets() remember their result, so that they are not tested on the same data."""
     sets, origin = inputs.gene_sets(value), value["metadata"].element("foundIn")
@@ -104,10 +122,10 @@ def _gene_sets(value: Value) -> Any:
 
 _READERS: dict[str, Callable[[Value], Any]] = {
     "data": _each(_expression),
-    "profiles": _one(_expression),
+    "profiles": _one(_profiles),
     "samples": _each(inputs.table),
     "paths": _each(inputs.table),
-    "scores": _one(_named_table),
+    "scores": _one(_z_scores),
     "id_map": _one(inputs.table),
     "gene_sets": _one(_gene_sets),
     "result": _one(inputs.table),
@@ -115,4 +133,5 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "columns": lambda value: _plain(value, named=True),
     "flip": _sequence,
     "markers": _sequence,
+    **dict.fromkeys(["constrain", "independent", "sparse", "standardize"], _flag),
 }

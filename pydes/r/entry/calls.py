@@ -1,12 +1,14 @@
 """The calls that the R package can make, by name."""
 
 from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 import pandas as pd
 
 import pydes
 from pydes.api.result import Result
+from pydes.errors import InputError
 from pydes.notes import Notes
 from pydes.r.entry.arguments import read_arguments
 from pydes.r.entry.plots import draw
@@ -15,17 +17,16 @@ from pydes.r.entry.replies import reply
 from pydes.r.entry.views import views
 from pydes.r.values import Value
 
-_VERBS = {"score", "read_results", "enrich", "log_ratios", "cluster", "decompose", "scan", "load"}
-_METHODS = {"leave_one_out", "patterns", "overlap"}
-
 
 def call(name: str, arguments: Value) -> Value:
     keywords = read_arguments(arguments)
-    if name in _VERBS:
-        return _described(getattr(pydes, name)(**keywords))
-    if name in _METHODS:
-        return _described(getattr(keywords.pop("result"), name)(**keywords))
-    return reply(_OTHERS[name](**keywords))
+    if name in _OTHERS:
+        return reply(_OTHERS[name](**keywords))
+    verb = getattr(keywords.pop("result", pydes), name)  # a result's method, or else a function of pydes
+    for parameter in signature(verb).parameters.values():
+        if parameter.default is parameter.empty and parameter.name not in keywords:
+            raise InputError(f"{parameter.name} must not be NULL.")
+    return _described(verb(**keywords))
 
 
 def _described(returned: Result | pd.DataFrame) -> Value:

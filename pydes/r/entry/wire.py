@@ -12,11 +12,14 @@ from pydes.r.values import NULL, NUMBER_TYPES, Value, numbers, text
 
 Packet = dict[str, Any]
 
+# In version 2 of R's binary format, a vector's length and then its numbers follow a header of fixed size.
+_LENGTH_AT, _NUMBERS_AT = 18, 22
+
 
 def unpack(packet: Packet) -> Value:
     type, data = packet["type"], packet.get("data")
     if type in NUMBER_TYPES:
-        pieces = [np.frombuffer(piece, NUMBER_TYPES[type]) for piece in packet["data"]]
+        pieces = [_unpack_numbers(piece, type) for piece in packet["data"]]
         value = numbers(type, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
     elif type == "character":
         value = text(_unpack_text(packet))
@@ -47,6 +50,14 @@ def pack(value: Value) -> Packet:
     if value.attributes:
         packet["attributes"] = {name: pack(part) for name, part in value.attributes.items()}
     return packet
+
+
+def _unpack_numbers(serialized: bytearray, type: str) -> np.ndarray:
+    (count,) = _integers(serialized[_LENGTH_AT:_NUMBERS_AT])
+    unpacked = np.frombuffer(serialized, NUMBER_TYPES[type], count)
+    memory = memoryview(serialized)
+    memory[: unpacked.nbytes] = memory[_NUMBERS_AT : _NUMBERS_AT + unpacked.nbytes]  # aligned, in place
+    return unpacked
 
 
 def _unpack_text(packet: Packet) -> list[str | None]:

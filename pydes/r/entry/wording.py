@@ -14,9 +14,12 @@ _NAMES = {
     "read_results": "readResults",
     "result.sets": "setResults(result)",
     "result.notes": "resultNotes(result)",
+    "result.patterns()": "discordancePatterns()",
+    "scores.z": "zScores(scores)",
     "layer=": "assay=",
     "rng": "seed",
     "gene_id": "geneId",
+    "gene_sets": "geneSets",
     "id_map": "idMap",
     "max_fdr": "maxFdr",
     "max_size": "maxSize",
@@ -30,8 +33,10 @@ _NAMES = {
 }
 _QUOTED = r"(?<!\w)'[^']*'"  # the user's own text, which stays as it is
 _WORDS = (rf"(?<![/\\])\b{re.escape(name)}" + (r"\b" * name[-1].isalpha()) for name in _NAMES)
+_DICT = re.compile(r"(?<==)\{('\w+': [^{}]*)\}")  # an example such as columns={'gene': 'symbol'}
 _PATTERN = re.compile("|".join([_QUOTED, *_WORDS]))
 
 
 def in_r_words(message: str) -> str:
+    message = _DICT.sub(lambda found: "c({})".format(re.sub(r"'(\w+)': ", r"\1 = ", found[1])), message)
     return _PATTERN.sub(lambda found: _NAMES.get(found[0], found[0]), message)

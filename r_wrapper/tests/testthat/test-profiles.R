@@ -43,6 +43,8 @@ test_that("a full decomposition is the SVD", {
     parts <- svd(ratios - rowMeans(ratios), 2, 2)
     fitted <- processLoadings(processes) %*% processActivities(processes)
     expect_equal(unname(fitted), parts$u %*% (parts$d[1:2] * t(parts$v)), tolerance = 1e-8)
+    unnamed <- decomposeProfiles(unname(ratios), k = 2, sparse = FALSE)
+    expect_equal(unname(processLoadings(unnamed)), unname(processLoadings(processes)))
     expect_equal(processBaseline(processes), rowMeans(ratios))
     expect_identical(rownames(processResults(processes)), c("P1", "P2"))
 })
