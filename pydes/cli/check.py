@@ -50,6 +50,8 @@ def check(
 
 
 def _say_studies(design: "pd.DataFrame") -> None:
+    if len(design) == 1:
+        design = design.drop(columns="overlap", errors="ignore")
     for study, facts in design.to_dict("index").items():
         say(f"Study {study}")
         for name, value in facts.items():

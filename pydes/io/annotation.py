@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from pydes.errors import InputError
 from pydes.record import FORMAT_VERSION, Record
@@ -82,8 +83,9 @@ def _names(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _restored(stored: pd.DataFrame, index: str, heading: str | None, columns: list[str]) -> pd.DataFrame:
-    table = stored.copy().set_axis(pd.Index(columns, name=heading), axis="columns").infer_objects()
-    return table.set_axis(pd.Index(stored.index.tolist(), name=index))
+    table = stored.astype({name: str for name, column in stored.items() if is_string_dtype(column.dtype)})
+    rows = pd.Index(stored.index.tolist(), dtype=str, name=index)
+    return table.set_axis(rows).set_axis(pd.Index(columns, name=heading), axis="columns")
 
 
 def _parameters(options: Mapping[str, Any]) -> dict[str, Any]:

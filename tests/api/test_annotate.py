@@ -56,13 +56,13 @@ def test_genes_are_matched_by_name_and_the_rest_are_missing():
 def test_the_whole_record_survives_a_file(tmp_path, form):
     adata = container(["C", "other", "A"])
     record = put(adata)
+    pd.testing.assert_frame_equal(stored_record(adata, "pydes").tables["genes"], record.tables["genes"])
     getattr(adata, f"write_{form}")(tmp_path / f"a.{form}")
     reread = getattr(anndata, f"read_{form}")(tmp_path / f"a.{form}")
     restored = stored_record(reread, "pydes")
     assert (restored.kind, restored.details) == (record.kind, record.details)
     for name, table in record.tables.items():
-        exact = not table.empty
-        pd.testing.assert_frame_equal(restored.tables[name], table, check_dtype=exact, check_index_type=exact)
+        pd.testing.assert_frame_equal(restored.tables[name], table)
     np.testing.assert_array_equal(restored.arrays["residuals"], record.arrays["residuals"], strict=True)
     np.testing.assert_array_equal(reread.varm["pydes_z"], adata.varm["pydes_z"])
     assert reread.uns["pydes"]["format_version"] == FORMAT_VERSION
