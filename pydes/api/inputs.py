@@ -136,7 +136,7 @@ def _as_expression(
 
 def _as_container(item: Any) -> Container | None:
     if is_r(item):
-        return from_anndata(pydes.r.to_anndata(item))
+        return from_anndata(pydes.r.to_anndata(item, warn=False))
     if is_path(item):
         return open_container(existing(item)) if suffix(Path(item)) in (".h5ad", ".zarr") else None
     return from_anndata(item) if hasattr(item, "obs_names") else None

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from pydes.limits import require_within
 from pydes.r.values import NA_DOUBLE, NA_INTEGER, VECTOR_TYPES, Value, numbers, text
 
 _EPOCH = pd.Timestamp(0)
@@ -15,6 +16,7 @@ _R_TYPES = {"boolean": "logical", "integer": "integer", "floating": "double", "m
 def to_column(value: Value) -> Any | None:
     """An array for a DataFrame, or None if the value is not a plain vector."""
     if value.has("values", "lengths"):  # Rle
+        require_within("lines", value["lengths"].data.sum(), "A run-length column")
         runs = to_column(value["values"])
         return None if runs is None else runs.repeat(value["lengths"].data)
     if value.type not in VECTOR_TYPES or len(value["dim"]) > 1 or "integer64" in value.classes:
@@ -24,7 +26,10 @@ def to_column(value: Value) -> Any | None:
     if value.type == "character":
         return pd.array(value.data, "string") if None in value.data else np.array(value.data, object)
     if {"Date", "POSIXct"} & set(value.classes):
-        return _to_times(value)
+        try:
+            return _to_times(value)
+        except (ArithmeticError, KeyError, ValueError):  # a date or a time zone that pandas cannot hold
+            return None
     if value.type == "double":
         return value.data
     missing = value.data == NA_INTEGER

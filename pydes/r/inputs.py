@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from pydes.errors import InputError
+from pydes.limits import require_within
 from pydes.r.columns import to_column
 from pydes.r.tables import dimension_names, is_frame, to_frame, to_index, to_matrix
 from pydes.r.values import Value, text
@@ -38,6 +39,7 @@ def table(value: Value) -> pd.DataFrame:
             f"An R {value.description} is not a table. "
             "Give a data frame, a matrix of numbers, or a result of DESeq2, limma or edgeR."
         )
+    require_within("values", matrix.shape[0] * matrix.shape[1], "The table")
     rows, columns = (to_index(names) if len(names) else None for names in dimension_names(value))
     if columns is None:  # as R would name them
         columns = pd.Index([f"V{position + 1}" for position in range(matrix.shape[0])])

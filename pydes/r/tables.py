@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pydes.limits import require_within
 from pydes.r.columns import from_column, from_numbers, to_column, to_floats
 from pydes.r.values import NA_INTEGER, NULL, NUMBER_TYPES, Value, named_list, numbers, text
 
@@ -40,6 +41,7 @@ def to_index(names: Value) -> pd.Index:
 
 def to_matrix(value: Value) -> Any | None:
     """The *transpose* of a numeric matrix, which has R's layout in memory. None for anything else."""
+    require_within("lines", max([0, *value["dim"].data, *value["Dim"].data]), "The matrix")
     if value.description == "DelayedMatrix":  # its seed is a matrix only if no operation is delayed
         return to_matrix(value["seed"])
     if value.type in NUMBER_TYPES and len(value["dim"]) == 2:

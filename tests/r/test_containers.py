@@ -112,13 +112,15 @@ def test_what_stays_in_r_is_named(made_in_r):
         """x <- SingleCellExperiment(list(counts = diag(2), labels = matrix("a", 2, 2)))
         metadata(x)$f <- sum
         x$visits <- list(1:2, 3)
+        x$death <- .Date(c(0, Inf))
         altExp(x, "spikes") <- SummarizedExperiment(diag(2))
         x"""
     )
     with pytest.warns(PydesWarning) as caught:
         to_anndata(source)
     assert all(
-        part in str(caught[0].message) for part in ("labels", "metadata$f", "visits", "altExps$spikes")
+        part in str(caught[0].message)
+        for part in ("labels", "metadata$f", "visits", "death", "altExps$spikes")
     )
 
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy import stats
 
+import pydes
 from pydes import InputError
 from pydes.r import to_gene_sets, to_table
 
@@ -63,3 +65,10 @@ def test_a_fit_with_several_coefficients_is_refused(made_in_r):
 def test_row_numbers_are_not_taken_for_genes(made_in_r):
     assert to_table(made_in_r("data.frame(p = 1:3)[3:1, , drop = FALSE]")).index.dtype == np.int64
     assert list(to_table(made_in_r("data.frame(p = 1:2, row.names = c(7157L, 1L))")).index) == ["7157", "1"]
+
+
+def test_the_verbs_take_r_objects_and_files(made_in_r):
+    code = COUNTS + "limma::topTable(limma::eBayes(limma::lmFit(log(counts), design)), 2, Inf)"
+    table = to_table(made_in_r(code))
+    z = pydes.read_results({"liver": made_in_r(code)}).z["liver"]
+    np.testing.assert_allclose(z[table.index], stats.norm.isf(table["P.Value"] / 2) * np.sign(table["t"]))

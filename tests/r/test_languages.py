@@ -94,7 +94,7 @@ def case(request, r, tmp_path_factory):
     (code, design), folder = CASES[request.param], tmp_path_factory.mktemp("case")
     r(code + EXPORT, folder=str(folder))
     genes = (folder / "genes").read_text().splitlines()
-    sheet = pd.read_csv(folder / "sheet.csv", index_col=0, dtype=str)
+    sheet = pd.read_csv(folder / "sheet.csv", dtype=str).set_index("Unnamed: 0")
     sheet[design["study"]] = pd.Categorical(
         sheet[design["study"]], list(r(f"levels(sheet${design['study']})"))
     )

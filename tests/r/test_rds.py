@@ -75,8 +75,11 @@ def test_content_past_the_limit_is_refused(small, monkeypatch):
         to_anndata(small)
 
 
-def test_a_vast_compact_sequence_is_not_expanded(rscript, tmp_path):
-    rscript("saveRDS(list(a = 1:2e9), commandArgs(TRUE))", tmp_path / "x.rds")
+@pytest.mark.parametrize(
+    "vast", ["list(a = 1:2e9)", "matrix(0, 2e9, 0)", "S4Vectors::DataFrame(a = S4Vectors::Rle(1, 2e9))"]
+)
+def test_a_small_file_of_vast_size_is_not_expanded(rscript, tmp_path, vast):
+    rscript(f"saveRDS({vast}, commandArgs(TRUE))", tmp_path / "x.rds")
     with pytest.raises(InputError, match="limit"):
         to_table(tmp_path / "x.rds")
 

@@ -31,7 +31,9 @@ def _table(frame: pd.DataFrame) -> Value:
     labelled = not isinstance(frame.index, pd.RangeIndex)
     attributes = {"rows": text(frame.index.astype(str).tolist())} if labelled else {}
     columns = named_list((str(name), _vector(column)) for name, column in frame.items())
-    return columns.having(attributes | {"axes": text(axis.name for axis in frame.axes)})
+    return columns.having(
+        attributes | {"axes": text(None if axis.name is None else str(axis.name) for axis in frame.axes)}
+    )
 
 
 def _vector(column: pd.Series) -> Value:
