@@ -182,7 +182,8 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], options: dict[str, 
     measured = ~np.isnan(z)
     design = pd.DataFrame([it.summary | ranges.get(it.name, {}) for it in scored], names)
     design.insert(3, "n_genes", measured.sum(axis=0))
-    design.insert(4, "overlap", measured[measured.sum(axis=1) > 1].sum(axis=0) / measured.sum(axis=0))
+    shared = measured.sum(axis=1) >= min(2, len(scored))  # a lone study loses nothing to the others
+    design.insert(4, "overlap", measured[shared].sum(axis=0) / measured.sum(axis=0))
     return Scores(
         z=pd.DataFrame(z, genes, names),
         effects=pd.DataFrame(effects, genes, names),

@@ -70,5 +70,11 @@ class Scores(Result):
         )
 
     def __repr__(self) -> str:
+        return f"{self._title()}\n{self.design.to_string()}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self._title()}</p>{self.design.to_html()}"
+
+    def _title(self) -> str:
         studies = "1 study" if self.z.shape[1] == 1 else f"{self.z.shape[1]} studies"
-        return f"Scores: {len(self.z):,} genes x {studies}\n{self.design.to_string()}"
+        return f"Scores: {len(self.z):,} genes x {studies}"

@@ -140,3 +140,10 @@ def test_the_input_is_left_alone_and_the_scores_survive_a_folder(tmp_path):
     pd.testing.assert_frame_equal(loaded.design, scores.design)
     assert loaded.options == scores.options
     assert_array_equal(loaded.noise[1].residuals, scores.noise[1].residuals)
+
+
+def test_a_name_stays_text_in_a_notebook():
+    scores = pydes.score({"<b>lab</b>": cohort()}, CONTRAST)
+    assert "&lt;b&gt;lab" in scores._repr_html_()
+    assert repr(scores).startswith("Scores: 300 genes x 1 study")
+    assert scores.design["overlap"].item() == 1
