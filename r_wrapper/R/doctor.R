@@ -34,7 +34,7 @@ checkCore <- function() {
 }
 
 checkPython <- function() {
-    fix <- paste(pythonAdvice(), "Then run pydesSetup(), or name it in RETICULATE_PYTHON, and restart R.")
+    fix <- paste(pythonAdvice(), "Name it in RETICULATE_PYTHON, or unset that and run pydesSetup().")
     offerPython()
     chosen <- Sys.getenv("RETICULATE_PYTHON")
     # An old reticulate fails obscurely on a new Python, so the version is asked for first.

@@ -70,6 +70,9 @@ pydesSetup <- function(python = NULL) {
     if (!isBundled()) {
         fail(notBundled)
     }
+    searched <- Sys.getenv("LD_LIBRARY_PATH")
+    on.exit(Sys.setenv(LD_LIBRARY_PATH = searched))
+    Sys.setenv(LD_LIBRARY_PATH = withoutSystemFolders(searched))
     if (!reticulate::virtualenv_exists(virtualenv)) {
         usual <- c("python3", "python3.13", "python3.12", "python3.11", "python")
         candidates <- Sys.which(if (is.null(python)) usual else path.expand(python))
@@ -81,6 +84,13 @@ pydesSetup <- function(python = NULL) {
     }
     reticulate::virtualenv_install(virtualenv, requirements(), ignore_installed = FALSE)
     invisible(reticulate::virtualenv_python(virtualenv))
+}
+
+# R on Linux puts the system's libraries first. A Python from pyenv then starts on the system's libpython,
+# and its pip has no TLS. The loader still finds these folders last.
+withoutSystemFolders <- function(searched) {
+    folders <- strsplit(searched, ":", fixed = TRUE)[[1]]
+    paste(grep("^(/usr)?/lib(64|/[^/]+-linux-gnu)?/?$", folders, value = TRUE, invert = TRUE), collapse = ":")
 }
 
 pythonVersion <- function(python) {

@@ -15,6 +15,11 @@ test_that("the doctor and the first call name the libraries that a Python lacks"
     expect_match(printed, "pip install", all = FALSE)
 })
 
+test_that("pip runs with the user's library folders, but without the system's", {
+    searched <- "/usr/lib/R/lib:/usr/lib/x86_64-linux-gnu:/opt/python/lib:/usr/lib64"
+    expect_identical(withoutSystemFolders(searched), "/usr/lib/R/lib:/opt/python/lib")
+})
+
 test_that("each verb has the arguments and defaults of its Python twin", {
     verbs <- c(
         score = scoreStudies, read_results = readResults, enrich = enrichSets, log_ratios = logRatios,
