@@ -8,6 +8,7 @@ import pydes
 from benchmarks.harness import DATA, Figure, seconds
 from pydes import progress
 
+CONTRAST = ("group", "tumor", "normal")
 N_MARKERS = 400  # every marker costs about the same, so a sample of them gives the whole scan's pace
 
 
@@ -19,11 +20,12 @@ def run() -> Iterator[Figure]:
         "splits": 7,
         "background": 0,
     }
-    markers = values[values.median(axis=1) > 0].sample(N_MARKERS, random_state=0).index
+    ratios = pydes.log_ratios(values, CONTRAST, samples=design["samples"], pair="patient")
+    markers = ratios[ratios.std(axis=1) > 0].sample(N_MARKERS, random_state=0).index
 
     def scan(markers: pd.Index, n_jobs: int) -> None:
         with progress.silenced():
-            pydes.scan(values, ("group", "tumor", "normal"), markers=markers, n_jobs=n_jobs, **design)
+            pydes.scan(values, CONTRAST, markers=markers, n_jobs=n_jobs, **design)
 
     scan(markers[:2], 1)
     one, two = (seconds(lambda n_jobs=n_jobs: scan(markers, n_jobs), 2) for n_jobs in (1, 2))
