@@ -21,7 +21,7 @@ influenza <- function() {
 #' @export
 geneOntology <- function() {
     rows <- strsplit(readLines(examplePath("gene_ontology.gmt.gz"), encoding = "UTF-8"), "\t", fixed = TRUE)
-    stats::setNames(lapply(rows, `[`, -(1:2)), vapply(rows, `[`, "", 1))
+    stats::setNames(lapply(rows, utils::tail, -2), vapply(rows, `[`, "", 1))
 }
 
 examplePath <- function(name) {
