@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from pydes.cli.options import SETS, Jobs, Paper, Scheduler, Search, Seed
-from pydes.cli.run import FILES, require_gene_sets
+from pydes.cli.run import require_gene_sets, require_out
 from pydes.cli.source import Source
 from pydes.cli.terminal import say, say_notes
 
@@ -28,12 +28,11 @@ def check(
     from pydes.api.prepare import prepare_sets, prepare_studies
     from pydes.api.z_scores import as_scores
     from pydes.enrichment.events import Event
-    from pydes.io.folder import require_writable
     from pydes.notes import Notes
 
     search.arguments(paper)
     if out is not None:
-        require_writable(out, FILES)
+        require_out(out)
     if sets is not None:
         require_gene_sets(sets)
     scores = source.scores(seed, paper)

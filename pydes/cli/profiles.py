@@ -119,9 +119,9 @@ def _counts(k: list[str] | None) -> int | list[int] | None:
 
 
 def _require_files(out: Path, sets: Path | None, kind: str) -> None:
-    from pydes.io.folder import require_writable
+    from pydes.io.folder import require_replaceable
 
-    require_writable(out, [f"{kind}.tsv", f"{kind}.gmt"])
+    require_replaceable(out, kind, [f"{kind}.tsv", f"{kind}.gmt"])
     if sets is not None:
         require_gene_sets(sets)
 

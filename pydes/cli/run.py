@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from pydes.api.enrichment import Enrichment
 
 HOUR = 93
-FILES = ("sets.tsv", "genes.tsv", "drivers.tsv", "scores.tsv", "effects.tsv", "report.html")
+_TABLES = ("sets", "genes", "drivers", "studies", "scores", "effects", "design")
+FILES = (*(f"{table}.tsv" for table in _TABLES), "arrays.npz", "report.html")
 
 
 def run(
@@ -31,10 +32,8 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Find the gene sets that are rich in discordant genes."""
-    from pydes.io.folder import require_writable
-
     options = search.arguments(paper)
-    require_writable(out, FILES)
+    require_out(out)
     require_gene_sets(sets)
     with executor_at(scheduler) as executor:
         scores = source.scores(seed, paper)
@@ -57,13 +56,12 @@ def example(
 
     Data: GSE30550 (Huang et al. 2011) and the Gene Ontology.
     """
-    from pydes.io.folder import require_writable
     from pydes.notes import Notes
 
     if inputs is not None:
         _copy_inputs(inputs, hour)
         return
-    require_writable(out, FILES)
+    require_out(out)
     say(f"Influenza challenge (GSE30550): hour {hour} against hour 0, with and without symptoms.\n")
     files = pydes.datasets.files()
     scores = pydes.score(
@@ -75,6 +73,12 @@ def example(
             "assumed", f"Hour {HOUR} was picked from 14 for its finding. The q-values do not allow for that."
         )
     _finish(pydes.enrich(replace(scores, notes=notes.table()), files.gene_sets), out)
+
+
+def require_out(out: Path) -> None:
+    from pydes.io.folder import require_replaceable
+
+    require_replaceable(out, "enrichment", FILES)
 
 
 def require_gene_sets(path: Path) -> None:

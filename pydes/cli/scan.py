@@ -40,11 +40,11 @@ def scan(
     The best reveal the most discordance. To resume an interrupted scan, give the same command again.
     """
     from pydes.api.scan import scan_record
-    from pydes.io.folder import require_writable, write_folder
+    from pydes.io.folder import require_replaceable, write_folder
 
     if reading.contrast is None or reading.pair is None:
         raise InputError("A scan needs --contrast COLUMN TEST REFERENCE and --pair COLUMN.")
-    require_writable(out, ["markers.tsv"])
+    require_replaceable(out, "scan", ["markers.tsv"])
     progress_file = checkpoint or Path(f"{out.expanduser().resolve()}.checkpoint")
     with executor_at(scheduler) as executor:
         ranking = pydes.scan(

@@ -59,6 +59,12 @@ def require_writable(folder: str | PathLike[str], names: Collection[str] = ()) -
         )
 
 
+def require_replaceable(folder: str | PathLike[str], kind: str, names: Collection[str]) -> None:
+    """Refuse now, before a long analysis, a folder that would not take a result of this kind."""
+    require_writable(folder, names)
+    _earlier_files(Path(folder).expanduser(), kind, list(names))
+
+
 def is_result_folder(folder: str | PathLike[str]) -> bool:
     return bool(_manifest(Path(folder).expanduser()))
 

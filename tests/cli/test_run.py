@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import pydes
+from pydes.cli.run import FILES
 
 COHORT = "data.tsv --samples samples.tsv --contrast tissue tumor normal --pair patient"
 RUN = f"run {COHORT} --study site --sets sets.gmt --out out"
@@ -39,7 +40,7 @@ def test_a_run_gives_pythons_numbers_and_shows_names_as_they_are(shell):
     assert expected.sets.index[0] == "[/bold]planted"
     assert "[/bold]planted" in said
     assert "[red]A" in said
-    assert {"sets.tsv", "genes.tsv", "drivers.tsv", "scores.tsv", "report.html"} <= set(contents("out"))
+    assert set(contents("out")) == {*FILES, "run.json"}
 
 
 def test_a_run_names_the_samples_that_it_left_out(shell):
@@ -137,6 +138,8 @@ def test_a_bad_folder_or_set_file_is_found_before_the_data_are_read(shell):
     Path("out").mkdir()
     Path("out/genes.tsv").write_text("mine")
     assert "genes.tsv" in shell(without_data, status=2).stderr
+    scores(study="site").write("scores")
+    assert "another kind" in shell("cluster absent.tsv --out scores", status=2).stderr
 
 
 def test_check_shows_the_design_and_writes_nothing(shell):
