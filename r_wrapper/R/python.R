@@ -70,9 +70,7 @@ pydesSetup <- function(python = NULL) {
     if (!isBundled()) {
         fail(notBundled)
     }
-    searched <- Sys.getenv("LD_LIBRARY_PATH")
-    on.exit(Sys.setenv(LD_LIBRARY_PATH = searched))
-    Sys.setenv(LD_LIBRARY_PATH = withoutSystemFolders(searched))
+    withr::local_envvar(LD_LIBRARY_PATH = withoutSystemFolders(Sys.getenv("LD_LIBRARY_PATH")))
     if (!reticulate::virtualenv_exists(virtualenv)) {
         usual <- c("python3", "python3.13", "python3.12", "python3.11", "python")
         candidates <- Sys.which(if (is.null(python)) usual else path.expand(python))
