@@ -38,9 +38,8 @@ def _check_package(requirement: str) -> bool:
     try:
         import_module(_MODULES.get(name, name.replace("-", "_")))
     except Exception as error:  # a package built for another NumPy can raise anything
-        _say_finding(
-            name, False, str(error), f'{sys.executable} -m pip install --force-reinstall "{requirement}"'
-        )
+        install = "install" if isinstance(error, ModuleNotFoundError) else "install --force-reinstall"
+        _say_finding(name, False, str(error), f'{sys.executable} -m pip {install} "{requirement}"')
         return False
     _say_finding(name, True, metadata.version(name))
     return True

@@ -60,4 +60,4 @@ def test_doctor_names_what_is_missing_and_fails_only_for_what_is_needed(shell, m
     monkeypatch.setenv("PATH", "")
     assert "not found on PATH" in shell("doctor").stdout
     monkeypatch.setitem(sys.modules, "sklearn", None)
-    assert '--force-reinstall "scikit-learn' in shell("doctor", status=1).stdout
+    assert 'pip install "scikit-learn' in shell("doctor", status=1).stdout
