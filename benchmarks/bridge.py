@@ -15,7 +15,7 @@ import pydes
 from benchmarks.harness import ROOT, Figure, seconds
 from pydes.io.gene_sets import gmt_text
 
-GENES, PAIRS, STUDIES, SETS, REPEATS = 20_000, 50, 5, 2_000, 7
+GENES, PAIRS, STUDIES, SETS, REPEATS = 20_000, 50, 5, 2_000, 15
 
 IN_R = """
     library(pydes)
@@ -29,8 +29,12 @@ IN_R = """
     contrast <- c("group", "test", "reference")
     score <- function() scoreStudies(se, contrast, study = "study", pair = "donor", seed = 0)
     scores <- score()
-    best <- function(work) min(replicate(as.integer(commandArgs(TRUE)), system.time(work())[["elapsed"]]))
-    cat(best(score), best(function() enrichSets(scores, sets, seed = 0)))
+    calls <- list(scoreStudies = score, enrichSets = function() enrichSets(scores, sets, seed = 0))
+    requests <- file("stdin", "r")
+    while (length(name <- readLines(requests, 1))) {
+        writeLines(format(system.time(calls[[name]]())[["elapsed"]]))
+        flush(stdout())
+    }
 """
 
 
@@ -41,17 +45,18 @@ def run() -> Iterator[Figure]:
         return pydes.score(adata, ("group", "test", "reference"), study="study", pair="donor")
 
     scores = score()
-    in_python = [seconds(score, REPEATS), seconds(lambda: pydes.enrich(scores, sets), REPEATS)]
-    with tempfile.TemporaryDirectory() as folder:
-        in_r = _seconds_in_r(adata, sets, Path(folder))
-    for call, r_time, python_time in zip(("scoreStudies", "enrichSets"), in_r, in_python, strict=True):
-        yield Figure(
-            f"{call} from R, {GENES:,} genes x {2 * PAIRS} samples",
-            "time over the same call in Python",
-            r_time / python_time,
-            at_most=1.3,
-            detail=f"{r_time:.2f} s against {python_time:.2f} s",
-        )
+    calls = {"scoreStudies": score, "enrichSets": lambda: pydes.enrich(scores, sets)}
+    with tempfile.TemporaryDirectory() as folder, _start_r(adata, sets, Path(folder)) as r:
+        for name, call in calls.items():
+            # The languages take turns, so that both meet the same load on the machine.
+            in_r, in_python = np.min([(_seconds_in_r(r, name), seconds(call, 1)) for _ in range(REPEATS)], 0)
+            yield Figure(
+                f"{name} from R, {GENES:,} genes x {2 * PAIRS} samples",
+                "time over the same call in Python",
+                in_r / in_python,
+                at_most=1.3,
+                detail=f"{in_r:.2f} s against {in_python:.2f} s",
+            )
 
 
 def _data() -> tuple[AnnData, dict[str, list[str]]]:
@@ -74,7 +79,7 @@ def _data() -> tuple[AnnData, dict[str, list[str]]]:
     return AnnData(values, sheet, pd.DataFrame(index=genes)), sets
 
 
-def _seconds_in_r(adata: AnnData, sets: dict[str, list[str]], folder: Path) -> list[float]:
+def _start_r(adata: AnnData, sets: dict[str, list[str]], folder: Path) -> subprocess.Popen[str]:
     adata.X.tofile(folder / "values.bin")
     adata.obs.to_csv(folder / "sheet.csv")
     (folder / "genes.txt").write_text("".join(f"{gene}\n" for gene in adata.var_names))
@@ -82,5 +87,12 @@ def _seconds_in_r(adata: AnnData, sets: dict[str, list[str]], folder: Path) -> l
     subprocess.run(["R", "CMD", "INSTALL", "-l", folder, ROOT / "r_wrapper"], capture_output=True, check=True)
     libraries = os.pathsep.join([str(folder), os.environ.get("R_LIBS", "")])
     environment = os.environ | {"R_LIBS": libraries, "RETICULATE_PYTHON": sys.executable}
-    printed = subprocess.check_output(["Rscript", "-e", IN_R, str(REPEATS)], cwd=folder, env=environment)
-    return [float(word) for word in printed.split()]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        ["Rscript", "-e", IN_R], stdin=pipe, stdout=pipe, cwd=folder, env=environment, text=True
+    )
+
+
+def _seconds_in_r(r: subprocess.Popen[str], name: str) -> float:
+    print(name, file=r.stdin, flush=True)
+    return float(r.stdout.readline())
