@@ -15,6 +15,7 @@ from benchmarks.calibration_peers import camera_calls, fisher_calls
 from benchmarks.cohorts import CANCERS, COHORTS, cohort, kegg, tumours
 from benchmarks.harness import Figure
 from benchmarks.scenarios import SIZE_ONLY, SPIKED, Scenario, Trial, draw
+from pydes import progress
 
 AS_GRID = True
 RUNS = int(os.environ.get("RUNS", 100))
@@ -97,6 +98,7 @@ def _outcomes(scenario: Scenario, pool: ProcessPoolExecutor) -> pd.DataFrame:
     return pd.concat(runs).groupby(level=0, sort=False).mean()
 
 
+@progress.silenced()
 def one_run(scenario: Scenario, number: int) -> pd.DataFrame:
     trial = draw(scenario, number, [cohort(name) for name in COHORTS], kegg())
     scores = pydes.score(trial.values, **trial.arguments)

@@ -47,8 +47,7 @@ _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in a double's l
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 
-@intrinsic
-def exp(typing_context: Any, x: Any) -> Any:
+def _exp(typing_context: Any, x: Any) -> Any:
     """Branch-free exp for kernels, good to 1e-13. The argument is clamped to ±700."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -72,3 +71,6 @@ def exp(typing_context: Any, x: Any) -> Any:
         return builder.bitcast(builder.add(builder.bitcast(series, integer), exponent), double)
 
     return numba.float64(numba.float64), generate
+
+
+exp: Callable[[float], float] = intrinsic(_exp)

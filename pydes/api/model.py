@@ -67,9 +67,10 @@ class Model:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        states = pd.Series(stored["concordant_states"], dtype=float)
-        by_study = pd.DataFrame(stored["parameters"]).set_index("study").astype(float)
-        return cls(**stored | {"concordant_states": states, "parameters": by_study})
+        fields = dict(stored)
+        fields["concordant_states"] = pd.Series(stored["concordant_states"], dtype=float)
+        fields["parameters"] = pd.DataFrame(stored["parameters"]).set_index("study").astype(float)
+        return cls(**fields)
 
     def __repr__(self) -> str:
         outcome = "converged" if self.converged else "NOT converged"

@@ -50,7 +50,7 @@ def _refuse_known_designs(z: pd.DataFrame, design: pd.DataFrame) -> None:
         if study in z and other in z:
             _refuse(f"The reference group of {study!r} is the test group of {other!r}.")
     # The same group against the rest in two cohorts is a fair comparison, and those agree.
-    against_the_rest = [study for study in z if _AGAINST_THE_REST.search(study)]
+    against_the_rest = [study for study in z.columns if _AGAINST_THE_REST.search(study)]
     if (agreement(z[against_the_rest]) < NO_AGREEMENT).any(axis=None):
         _refuse(f"By their names, {listing(against_the_rest)} each compare one group with the rest.")
 

@@ -42,7 +42,8 @@ def calibrate(
     evidence = block_evidence(blocks, event)[: len(z)]
     observed = np.append(sets.membership @ evidence, evidence.sum())
 
-    rng, batches = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    batches: list[Batch] = []
     for n_rounds in (1, _MORE_ROUNDS):
         draws = [batch for _ in range(n_rounds) for batch in replicator.draw_round(rng)]
         batches += run_tasks(
