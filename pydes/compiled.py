@@ -73,4 +73,4 @@ def _exp(typing_context: Any, x: Any) -> Any:
     return numba.float64(numba.float64), generate
 
 
-exp: Callable[[float], float] = intrinsic(_exp)
+exp: Any = intrinsic(_exp)  # numba drops the first argument, which its type hints do not know
