@@ -65,7 +65,7 @@ def _named_members(value: Value) -> Iterator[tuple[str, Value]]:
 
 def _identifiers(name: str, members: Value) -> list[str]:
     if members.type == "character" or members.type == "NULL":
-        return [gene for gene in members.data if gene is not None]
+        return list(filter(None, members.data))
     if members.type == "logical" or (column := to_column(members)) is None:
         raise InputError(f"The gene set {name!r} is an R {members.description}, not a vector of identifiers.")
     return [str(gene).removesuffix(".0") for gene in pd.Series(column).dropna()]

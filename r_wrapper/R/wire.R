@@ -38,8 +38,11 @@ packList <- function(x) {
     if (length(x) == 0 || !all(vapply(x, isPlainText, logical(1)))) {
         return(list(data = lapply(x, pack)))
     }
-    # Thousands of gene sets would be slow to send one by one.
-    c(list(type = "characters", lengths = writeBin(lengths(x), raw())), packText(unlist(x)))
+    # Thousands of gene sets would be slow to send one by one, and they name the same genes many times.
+    strings <- unlist(x)
+    distinct <- unique(strings)
+    positions <- lapply(list(lengths = lengths(x), codes = match(strings, distinct)), writeBin, raw())
+    c(type = "characters", positions, packText(distinct))
 }
 
 unpack <- function(packed) {

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pydes.r.columns import to_column
 from pydes.r.entry.replies import reply
-from pydes.r.tables import to_frame
 from pydes.r.values import Value, named_list, text
 from pydes.record import FORMAT_VERSION, Record
 
@@ -51,7 +51,13 @@ def _saved(array: np.ndarray) -> Value:
 
 
 def _table(table: Value) -> pd.DataFrame:
-    frame = to_frame(table.having({"row.names": table["rows"]}), [], "")
-    integers = dict.fromkeys(frame.select_dtypes("int32"), "int64")
+    columns = {name: _column(column) for name, column in table.items()}
     index_name, columns_name = table["axes"].data
-    return frame.astype(integers).rename_axis(index=index_name, columns=columns_name)
+    frame = pd.DataFrame(columns, pd.Index(table["rows"].data, name=index_name))
+    frame.columns.name = columns_name
+    return frame
+
+
+def _column(column: Value) -> Any:
+    values = to_column(column)
+    return values.astype(np.int64) if isinstance(values, np.ndarray) and values.dtype == np.int32 else values

@@ -24,7 +24,9 @@ def unpack(packet: Packet) -> Value:
     elif type == "character":
         value = text(_unpack_text(packet))
     elif type == "characters":  # a list of character vectors, such as gene sets, sent as one
-        strings, ends = _unpack_text(packet), accumulate(_integers(packet["lengths"]), initial=0)
+        distinct = np.array([None, *_unpack_text(packet)], object)  # R counts from 1
+        strings = distinct[np.frombuffer(packet["codes"], np.int32)].tolist()
+        ends = accumulate(_integers(packet["lengths"]), initial=0)
         value = Value("list", [Value("character", strings[start:end]) for start, end in pairwise(ends)])
     elif type == "list":
         value = Value("list", [unpack(element) for element in packet["data"]])
