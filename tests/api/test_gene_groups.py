@@ -72,6 +72,22 @@ def test_a_column_of_the_users_is_not_overwritten():
     assert not adata.uns
 
 
+def test_a_column_of_the_users_is_kept_beside_gene_modules_under_the_same_key():
+    adata = anndata.AnnData(TABLE.T)
+    adata.obs["mine_module"] = "kept"
+    CALLS["tree"]().annotate(adata, "mine")
+    with pytest.raises(InputError, match="already has obs"):
+        CALLS["experiments"]().annotate(adata, "mine")
+    assert set(adata.obs["mine_module"]) == {"kept"}
+
+
+def test_gene_modules_replace_sample_modules_whole():
+    adata = anndata.AnnData(TABLE.T)
+    CALLS["experiments"]().annotate(adata)
+    CALLS["tree"]().annotate(adata)
+    assert (list(adata.obs), list(adata.varm)) == ([], [])
+
+
 @pytest.mark.parametrize(("call", "name"), [("tree", "modules.gmt"), ("processes", "processes.gmt")])
 def test_the_gmt_holds_the_gene_sets(call, name, tmp_path):
     found = CALLS[call]()
