@@ -14,6 +14,8 @@ from pydes.io.folder import is_result_folder
 from pydes.io.identifiers import positions
 from pydes.profiles.provenance import share_noise
 
+_FILES_OF_SETS = ("modules.gmt", "processes.gmt", "labels.tsv")
+
 
 class FoundGenes(list[str]):
     """A list of genes that remembers the genes x experiments table in which it was found."""
@@ -26,7 +28,7 @@ class FoundGenes(list[str]):
 def require_independent(gene_sets: Any, scores: Scores) -> None:
     """Refuse modules or processes whose profiles came from the samples behind `scores`.
 
-    Their origin is known for a result, for the lists in its ``gene_sets()``, and for the GMT in its folder.
+    Their origin is known for a result, for the lists in its ``gene_sets()``, and for the files in its folder.
     """
     for source in _sources(gene_sets):
         rows = positions(scores.z.index, source.index)
@@ -47,10 +49,10 @@ def require_independent(gene_sets: Any, scores: Scores) -> None:
 def _sources(gene_sets: Any) -> list[pd.DataFrame]:
     if is_path(gene_sets):
         path = Path(gene_sets).expanduser()
-        if path.name in ("modules.gmt", "processes.gmt") and is_result_folder(path.parent):
+        if path.name in _FILES_OF_SETS and is_result_folder(path.parent):
             gene_sets = load(path.parent)
     if callable(getattr(gene_sets, "gene_sets", None)):
         gene_sets = gene_sets.gene_sets()
-    members = gene_sets.values() if isinstance(gene_sets, Mapping) else ()
-    sources = [genes.source for genes in members if isinstance(genes, FoundGenes)]
+    members = gene_sets.items() if isinstance(gene_sets, Mapping | pd.Series) else ()
+    sources = [genes.source for _, genes in members if isinstance(genes, FoundGenes)]
     return list({id(source): source for source in sources if source is not None}.values())

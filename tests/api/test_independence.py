@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pydes
@@ -73,10 +74,12 @@ def test_the_origin_survives_the_ways_in_which_sets_are_passed_on(scores, tmp_pa
     written = [
         modules.write(tmp_path / "m") / "modules.gmt",
         processes.write(tmp_path / "p") / "processes.gmt",
+        tmp_path / "m" / "labels.tsv",
     ]
     for gene_sets in [
         processes,
         merged,
+        pd.Series(merged),
         pickle.loads(pickle.dumps(merged)),
         pydes.load(tmp_path / "m"),
         *written,
