@@ -7,7 +7,9 @@ import pandas as pd
 
 import pydes
 from benchmarks.harness import Figure, seconds
-from pydes.enrichment.mixture import CONSTRAINED, EM, starting_point
+from pydes.enrichment import em
+from pydes.enrichment.kernel import to_blocks
+from pydes.enrichment.mixture import CONSTRAINED, starting_point
 from tests.enrichment import paper
 
 
@@ -16,8 +18,9 @@ def run() -> Iterator[Figure]:
     truth = paper.random_parameters(7, rng)
     z = paper.draw(truth, 20_000, rng)
 
-    em, doubles = EM(z, CONSTRAINED), rng.standard_normal(2 * z.size)
-    one_pass, exponentials = seconds(lambda: em.step(truth), 500), seconds(lambda: np.exp(doubles), 500)
+    blocks, point, doubles = to_blocks(z), truth.point(), rng.standard_normal(2 * z.size)
+    one_pass = seconds(lambda: em.step(blocks, len(z), point, CONSTRAINED), 500)
+    exponentials = seconds(lambda: np.exp(doubles), 500)
     detail = f"{one_pass * 1e3:.2f} ms against {exponentials * 1e3:.2f} ms"
     yield Figure(
         "One EM pass, one core", "time over np.exp on 2·m·K", one_pass / exponentials, None, 2, detail

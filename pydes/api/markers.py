@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes.enrichment.events import Event, event_probability, expected_share
+from pydes.enrichment.events import Event, block_probability, expected_share
+from pydes.enrichment.evidence import block_evidence
+from pydes.enrichment.kernel import to_blocks
 from pydes.enrichment.mixture import fit_mixture
 from pydes.scoring.splits import Split, partition_name, separation
 from pydes.scoring.subsets import PairedCohort
@@ -39,9 +41,12 @@ def measure(job: Job, marker: int) -> Row:
     subsets = job.split.subsets(ratios)
     z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
     fit = fit_mixture(z, job.constrain)
-    probability = event_probability(z, fit.parameters, job.event)
+    blocks = to_blocks(z)
+    probability = block_probability(blocks, fit.parameters.log_terms(), job.event)[: len(z)]
+    # A probability stops at 1, so by θ alone many faint reversals would outrank a clear-cut subtype.
+    evidence = block_evidence(blocks, job.event)[: len(z)]
     return Row(
-        discordance=float(np.mean(probability * _opposition(z))),
+        discordance=float(np.mean(probability * evidence)),
         theta=expected_share(fit.parameters, job.event),
         n_discordant=float(probability.sum()),
         separation=separation(ratios, subsets),
@@ -49,15 +54,6 @@ def measure(job: Job, marker: int) -> Row:
         converged=bool(fit.converged),
         partition=partition_name(subsets),
     )
-
-
-def _opposition(z: np.ndarray) -> np.ndarray:
-    """Each gene's Σz² in its weaker direction: Gail and Simon's (1985) evidence that effects change sign.
-
-    A probability stops at 1, so by θ alone many faint reversals outrank a clear-cut subtype.
-    """
-    up, down = np.fmax(z, 0), np.fmin(z, 0)
-    return np.minimum(np.einsum("ij,ij->i", up, up), np.einsum("ij,ij->i", down, down))
 
 
 def ranked(rows: pd.DataFrame, wanted: pd.Index, reference: pd.Index) -> pd.DataFrame:

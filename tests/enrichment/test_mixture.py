@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from pydes.enrichment import mixture
+from pydes.enrichment import em, mixture
 from pydes.enrichment.events import Event, event_probability, expected_share
-from pydes.enrichment.mixture import CONSTRAINED, EM, UNCONSTRAINED, fit_mixture, starting_point
+from pydes.enrichment.kernel import to_blocks
+from pydes.enrichment.mixture import CONSTRAINED, UNCONSTRAINED, fit_mixture, starting_point
+from pydes.enrichment.parameters import Parameters
 from tests.enrichment import paper
 
 seeds, study_counts = st.integers(0, 2**32 - 1), st.integers(2, 8)
@@ -28,10 +30,10 @@ def assert_same(first, second, **tolerance):
 @given(seeds, study_counts, st.sampled_from([CONSTRAINED, UNCONSTRAINED]))
 def test_one_pass_is_the_papers(seed, n_studies, bounds):
     truth, z = simulated(seed, n_studies)
-    log_likelihood, updated = EM(z, bounds).step(truth)
-    expected_likelihood, expected = paper.em_step(z, truth, bounds.mean, bounds.variance)
-    assert log_likelihood == pytest.approx(expected_likelihood, rel=1e-11)
-    assert_same(updated, expected, rtol=1e-9)
+    log_ratio, updated = em.step(to_blocks(z), len(z), truth.point(), bounds)
+    expected_likelihood, expected = paper.em_step(z, truth, *bounds)
+    assert log_ratio + np.nansum(stats.norm.logpdf(z)) == pytest.approx(expected_likelihood, rel=1e-11)
+    assert_same(Parameters.from_point(updated), expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("constrain", [True, False])
@@ -39,7 +41,7 @@ def test_the_accelerated_fit_ends_where_plain_em_does(constrain):
     _, z = simulated(1, 4, n_genes=3000)
     bounds = CONSTRAINED if constrain else UNCONSTRAINED
     expected_likelihood, expected = paper.fit(
-        z, starting_point(z), 1e-7, least_mean=bounds.mean, least_variance=bounds.variance
+        z, starting_point(z), 1e-7, least_mean=bounds[0], least_variance=bounds[1]
     )
     fitted = fit_mixture(z, constrain)
     assert fitted.converged
@@ -101,7 +103,7 @@ def test_huge_z_in_many_studies_stays_finite_and_right(n_studies, constrain):
 def test_no_variance_collapses_on_a_pile_of_equal_scores():
     z = np.random.default_rng(4).standard_normal((2000, 3))
     z[:400] = 5.2
-    assert fit_mixture(z, constrain=False).parameters.variances.min() >= UNCONSTRAINED.variance
+    assert fit_mixture(z, constrain=False).parameters.variances.min() >= 0.25
 
 
 def test_constraints_keep_noise_from_looking_discordant():
