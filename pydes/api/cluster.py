@@ -8,14 +8,20 @@ import numpy as np
 from pydes.api.gene_groups import bic_table
 from pydes.api.module_tables import Clustering, as_modules, cluster_means
 from pydes.api.modules import Modules
-from pydes.api.profile_inputs import as_candidates, as_profiles, require_flag, usable_profiles
+from pydes.api.profile_inputs import (
+    as_candidates,
+    as_profiles,
+    recorded_k,
+    require_flag,
+    scaled,
+    usable_profiles,
+)
 from pydes.errors import InputError, require_choice, require_count
 from pydes.notes import Notes
 from pydes.profiles import hierarchical
 from pydes.profiles.dirichlet import DirichletMixture
 from pydes.profiles.em import MAX_PASSES, Mixture
 from pydes.profiles.partial import PartialMixture
-from pydes.profiles.preparation import standardized
 from pydes.profiles.search import MOST_CLUSTERS, RESTARTS, choose_mixture, default_candidates
 from pydes.profiles.spherical import SphericalMixture
 from pydes.seeds import Rng, as_seed
@@ -81,12 +87,9 @@ def cluster(
     by_shape = standardize or (method == "hierarchical" and distance in hierarchical.CORRELATIONS)
     table, usable = usable_profiles(table if axis == "genes" else table.T, 3 if by_shape else 2, notes)
     candidates = as_candidates(k, int(usable.sum()), f"the number of usable {axis}")
-    values = table.to_numpy()[usable]
-    if standardize:
-        values = standardized(values)
-        notes.add("transformed", "Each profile was given mean 0 and variance 1.")
+    values = scaled(table.to_numpy()[usable], standardize, notes)
 
-    options = {"method": method, "k": candidates[0] if candidates and len(candidates) == 1 else candidates}
+    options = {"method": method, "k": recorded_k(candidates)}
     options |= {"standardize": bool(standardize), "axis": axis}
     if method == "hierarchical":
         options |= {"linkage": linkage, "distance": distance}
@@ -107,9 +110,9 @@ def fit_clusters(
             f"A mixture takes at most {_MOST_MIXTURE_CLUSTERS:,} clusters. For more, cut a tree."
         )
     bayesian = isinstance(model, DirichletMixture)
-    candidates = (
-        range(1, max(given) + 1) if given and bayesian else given or default_candidates(model.n_genes)
-    )
+    candidates = given or default_candidates(model.n_genes)
+    if given and bayesian:  # k is only an upper bound
+        candidates = range(1, max(given) + 1)
     choice = choose_mixture(model, candidates, restarts, seed, n_jobs)
     fit, (objective, membership, _) = choice.fit, choice.fit.expectation
     if fit.k == max(candidates) and (len(candidates) > 1 if given else fit.k == MOST_CLUSTERS):

@@ -10,10 +10,16 @@ from threadpoolctl import threadpool_limits
 from pydes import progress
 from pydes.api.gene_groups import bic_table
 from pydes.api.processes import Processes
-from pydes.api.profile_inputs import as_candidates, as_profiles, require_flag, usable_profiles
+from pydes.api.profile_inputs import (
+    as_candidates,
+    as_profiles,
+    recorded_k,
+    require_flag,
+    scaled,
+    usable_profiles,
+)
 from pydes.notes import Notes
 from pydes.profiles.latent import MAX_ROUNDS, Decomposition, LatentModel, choose_processes, most_processes
-from pydes.profiles.preparation import standardized
 from pydes.seeds import Rng, as_seed
 
 
@@ -54,10 +60,7 @@ def decompose(
     seed = as_seed(rng)
     table, notes = as_profiles(profiles, layer)
     table, usable = usable_profiles(table, 3, notes)
-    values = table.to_numpy()[usable]
-    if standardize:
-        values = standardized(values)
-        notes.add("transformed", "Each profile was given mean 0 and variance 1.")
+    values = scaled(table.to_numpy()[usable], standardize, notes)
 
     # One thread fixes the rounding, to which the start is sensitive.
     with threadpool_limits(1), progress.step("Fitting processes") as advance:
@@ -68,7 +71,7 @@ def decompose(
     names = pd.Index([f"P{number + 1}" for number in range(fit.k)], name="process", dtype=str)
     genes, summary = table.index[usable], _summary(fit, model, names)
     _note_doubts(fit, summary, candidates or range(most_processes(model) + 1), notes)
-    options = {"k": candidates[0] if candidates and len(candidates) == 1 else candidates}
+    options = {"k": recorded_k(candidates), "sparse": bool(sparse), "standardize": bool(standardize)}
     return Processes(
         activities=pd.DataFrame(fit.activities, names, table.columns),
         loadings=pd.DataFrame(fit.loadings, genes, names).reindex(table.index, fill_value=0.0),
@@ -78,7 +81,7 @@ def decompose(
         noise_sd=float(np.sqrt(fit.variance)),
         values=table,
         notes=notes.table(),
-        options=options | {"sparse": bool(sparse), "standardize": bool(standardize), "rng": seed},
+        options=options | {"rng": seed},
     )
 
 

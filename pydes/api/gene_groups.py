@@ -4,22 +4,20 @@ from abc import abstractmethod
 from html import escape
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from pydes.api.inputs import as_gene_sets
+from pydes.api.overlap import overlap_table
 from pydes.api.result import Result
-from pydes.enrichment.membership import membership_matrix
-from pydes.errors import InputError, require_count
-from pydes.notes import Notes
+from pydes.profiles.preparation import standardized
 
 _SHOWN = 10
 
 
 class GeneGroups(Result):
     summary: pd.DataFrame
+    values: pd.DataFrame
     notes: pd.DataFrame
+    options: dict[str, Any]
 
     @property
     @abstractmethod
@@ -45,19 +43,7 @@ class GeneGroups(Result):
             n_module, n_set, n_overlap, fold, the hypergeometric pvalue, the Benjamini-Hochberg qvalue over
             all pairs, and the shared genes.
         """
-        require_count("min_size", min_size)
-        require_count("max_size", max_size, minimum=min_size)
-        groups, genes = self.gene_sets(), self.profiles.index
-        known = as_gene_sets(gene_sets, genes, Notes())
-        sets = {name: members for name, members in known.items() if min_size <= len(members) <= max_size}
-        if not sets:
-            raise InputError(
-                f"None of the {len(known):,} gene sets has {min_size} to {max_size} of the analysed genes. "
-                "Change min_size or max_size."
-            )
-        return _overlap_table(
-            {name: genes.get_indexer(pd.Index(it)) for name, it in groups.items()}, sets, genes
-        )
+        return overlap_table(self.gene_sets(), self.profiles.index, gene_sets, min_size, max_size)
 
     def __repr__(self) -> str:
         lines = [self._headline()]
@@ -71,6 +57,13 @@ class GeneGroups(Result):
         table = self.summary.to_html(max_rows=2 * _SHOWN, float_format="{:.2f}".format)
         remarks = "<br>".join(map(escape, self._remarks()))
         return f"<p><b>{escape(self._headline())}</b></p>{table}<p>{remarks}</p>"
+
+    def _as_analysed(self, used: pd.Series) -> pd.DataFrame:
+        """The `used` rows of the given values, on the scale on which they were analysed."""
+        rows = self.values[used]
+        if not self.options["standardize"]:
+            return rows
+        return pd.DataFrame(standardized(rows.to_numpy()), rows.index, rows.columns)
 
     def _remarks(self) -> list[str]:
         """The warnings, and the notes on the whole table. Those on scoring one study are only counted."""
@@ -86,24 +79,3 @@ class GeneGroups(Result):
 def bic_table(rows: dict[int, tuple[float, int, float]]) -> pd.DataFrame:
     columns = ["log_likelihood", "n_parameters", "bic"]
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="k"), columns)
-
-
-def _overlap_table(
-    groups: dict[str, np.ndarray], sets: dict[str, np.ndarray], genes: pd.Index
-) -> pd.DataFrame:
-    in_sets, names = membership_matrix(sets.values(), len(genes)), np.array(list(sets), dtype=object)
-    rows = []
-    for group, members in groups.items():
-        shared, labels = in_sets[:, members], genes.to_numpy()[members]
-        for at in np.flatnonzero(np.diff(shared.indptr)):
-            both = sorted(labels[shared.indices[shared.indptr[at] : shared.indptr[at + 1]]])
-            rows.append((group, names[at], len(members), len(sets[names[at]]), len(both), ", ".join(both)))
-    counts = ["n_module", "n_set", "n_overlap"]
-    table = pd.DataFrame(rows, columns=["module", "set", *counts, "genes"]).astype(dict.fromkeys(counts, int))
-    n_module, n_set, n_overlap = table[counts].to_numpy().T
-    pvalues = stats.hypergeom.sf(n_overlap - 1, len(genes), n_set, n_module).clip(0, 1)
-    every_pair = np.pad(pvalues, (0, len(groups) * len(sets) - len(table)), constant_values=1)
-    table.insert(5, "fold", n_overlap * len(genes) / (n_module * n_set))
-    table.insert(6, "pvalue", pvalues)
-    table.insert(7, "qvalue", stats.false_discovery_control(every_pair)[: len(table)])
-    return table.iloc[np.lexsort([pvalues, pd.factorize(table["module"])[0]])].reset_index(drop=True)

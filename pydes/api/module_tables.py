@@ -53,6 +53,9 @@ def as_modules(
         kept = found.membership[order] / found.membership[order].sum(axis=0)
         probabilities = pd.DataFrame(kept.T, genes, names).reindex(values.index, fill_value=0.0)
     centers = pd.DataFrame(found.centers[order], names, values.columns)
+    relevance = None
+    if found.relevance is not None:
+        relevance = pd.DataFrame(found.relevance[order], names, values.columns)
     return Modules(
         labels=as_labels(codes, names, values.index),
         summary=_summary(codes[usable], centers, profiles, values.to_numpy()[usable]),
@@ -61,9 +64,7 @@ def as_modules(
         notes=notes.table(),
         options=options,
         probabilities=probabilities,
-        relevance=None
-        if found.relevance is None
-        else pd.DataFrame(found.relevance[order], names, values.columns),
+        relevance=relevance,
         linkage=found.linkage,
         bic=found.bic,
         log_likelihood=found.log_likelihood,

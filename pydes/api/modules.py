@@ -14,7 +14,6 @@ from pydes.errors import InputError, listing
 from pydes.io.gene_sets import gmt_text
 from pydes.io.identifiers import as_text
 from pydes.notes import Notes
-from pydes.profiles.preparation import standardized
 from pydes.record import Record
 
 if TYPE_CHECKING:
@@ -69,10 +68,7 @@ class Modules(GeneGroups):
     @cached_property
     def profiles(self) -> pd.DataFrame:
         """The assigned genes' values, standardised if they were for the clustering."""
-        assigned = self.values[self.labels.notna()]
-        if not self.options["standardize"]:
-            return assigned
-        return pd.DataFrame(standardized(assigned.to_numpy()), assigned.index, assigned.columns)
+        return self._as_analysed(self.labels.notna())
 
     @cached_property
     def membership(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Joins profiles to the discordance analysis: in which ways do the studies disagree?"""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ import numpy as np
 from pydes.api.cluster import fit_clusters
 from pydes.api.module_tables import as_modules, cluster_means
 from pydes.api.modules import Modules
-from pydes.api.profile_inputs import as_candidates
+from pydes.api.profile_inputs import as_candidates, recorded_k
 from pydes.enrichment.directions import PROBABLE, describe
 from pydes.errors import InputError
 from pydes.notes import Notes
@@ -26,7 +27,7 @@ _LEAST_SD = 0.35
 
 
 def discordance_patterns(
-    result: "Enrichment", *, max_fdr: float = 0.05, k: int | None = None, rng: Rng = 0
+    result: "Enrichment", *, max_fdr: float = 0.05, k: int | Iterable[int] | None = None, rng: Rng = 0
 ) -> Modules:
     """Cluster the genes with ``fdr <= max_fdr`` by the studies in which they go up and down.
 
@@ -55,11 +56,7 @@ def discordance_patterns(
     found = fit_clusters(model, candidates, RESTARTS, seed, None, notes)
     profiles, centers = z.to_numpy()[usable], np.empty_like(found.centers)
     centers[np.unique(found.labels)] = cluster_means(profiles, found.labels)
-    options = {
-        "method": "patterns",
-        "k": None if candidates is None else len(centers),
-        "max_fdr": float(max_fdr),
-    }
+    options = {"method": "patterns", "k": recorded_k(candidates), "max_fdr": float(max_fdr)}
     options |= {"standardize": False, "axis": "genes", "rng": seed}
     modules = as_modules(replace(found, centers=centers), z, usable, profiles, options, notes)
 

@@ -11,7 +11,6 @@ from pydes.api.gene_groups import GeneGroups
 from pydes.api.independence import FoundGenes
 from pydes.io.gene_sets import gmt_text
 from pydes.notes import Notes
-from pydes.profiles.preparation import standardized
 from pydes.record import Record
 
 if TYPE_CHECKING:
@@ -58,10 +57,7 @@ class Processes(GeneGroups):
     @cached_property
     def profiles(self) -> pd.DataFrame:
         """The values that were fitted, standardised if that was asked for."""
-        used = self.values[self.baseline.notna()]
-        if not self.options["standardize"]:
-            return used
-        return pd.DataFrame(standardized(used.to_numpy()), used.index, used.columns)
+        return self._as_analysed(self.baseline.notna())
 
     def fitted(self) -> pd.DataFrame:
         """Genes x experiments: the model's value for each of :attr:`profiles`, the missing ones included."""

@@ -14,7 +14,7 @@ from pydes.errors import InputError, require_count
 from pydes.io.files import is_path, suffix
 from pydes.limits import require_within
 from pydes.notes import Notes
-from pydes.profiles.preparation import constant, mostly_missing
+from pydes.profiles.preparation import constant, mostly_missing, standardized
 from pydes.scoring.blocks import Block, sliceable
 
 
@@ -65,6 +65,13 @@ def usable_profiles(table: pd.DataFrame, fewest_values: int, notes: Notes) -> tu
     return table.loc[:, kept], usable
 
 
+def scaled(values: np.ndarray, standardize: bool, notes: Notes) -> np.ndarray:
+    if not standardize:
+        return values
+    notes.add("transformed", "Each profile was given mean 0 and variance 1.")
+    return standardized(values)
+
+
 def as_candidates(k: Any, most: int, why: str) -> list[int] | None:
     """The values of k to try, in order, or None to find one."""
     if k is None:
@@ -78,6 +85,11 @@ def as_candidates(k: Any, most: int, why: str) -> list[int] | None:
     if not candidates:
         raise InputError("k is empty. Give a whole number, several to choose among, or None.")
     return sorted(candidates)
+
+
+def recorded_k(candidates: list[int] | None) -> int | list[int] | None:
+    """The `k` that repeats the call, for a result's options."""
+    return candidates[0] if candidates and len(candidates) == 1 else candidates
 
 
 def require_flag(name: str, value: object) -> None:

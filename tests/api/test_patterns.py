@@ -38,6 +38,10 @@ def test_patterns_are_written_and_read_like_any_modules(result, tmp_path):
     assert patterns.k == 2
 
 
+def test_the_options_keep_the_candidates_for_k(result):
+    assert result.patterns(k=range(2, 5)).options["k"] == [2, 3, 4]
+
+
 def test_patterns_cannot_be_tested_on_their_own_scores(result):
     with pytest.raises(InputError, match="same data"):
         pydes.enrich(result.scores, result.patterns())
