@@ -24,9 +24,8 @@ def named(names: object, known: pd.Index, what: str) -> list[str]:
         raise InputError(f"Name at least one {what}.")
     for name in wanted:
         if name not in known:
-            near = [it for it in known if name.casefold() in it.casefold()] or get_close_matches(
-                name, list(known)
-            )
+            containing = [it for it in known if name.casefold() in it.casefold()]
+            near = containing or get_close_matches(name, list(known))
             advice = f"Did you mean {listing(near, 3)}?" if near else f"It has {listing(known)}."
             raise InputError(f"The result has no {what} named {name!r}. {advice}")
     return list(dict.fromkeys(wanted))

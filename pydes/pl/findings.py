@@ -38,6 +38,11 @@ def significant(result: "Enrichment") -> pd.DataFrame:
     return result.sets[result.sets["qvalue"] <= MAX_Q]
 
 
+def leaders(result: "Enrichment") -> pd.DataFrame:
+    """The best significant set of each group that shares its drivers."""
+    return significant(result).drop_duplicates("group")
+
+
 def finding(result: "Enrichment") -> str:
     found = significant(result)
     claim = (
@@ -52,9 +57,8 @@ def finding(result: "Enrichment") -> str:
 
 def redundancy(result: "Enrichment") -> str:
     """How many separate findings the significant sets make, where that is fewer than their number."""
-    found = significant(result)
-    n_groups = found["group"].nunique()
-    if n_groups == len(found):
+    n_groups = len(leaders(result))
+    if n_groups == len(significant(result)):
         return ""
     return f"Sets that share their driver genes tell one story: these form {labels.count(n_groups, 'group')}."
 

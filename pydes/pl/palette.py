@@ -20,6 +20,7 @@ CORRELATION = (
     "#35978f",
     EVIDENCE,
 )
+DARK_CORRELATION = 0.7  # text on a cell beyond this is light
 PROBABILITY = ("#cfcfcf", "#80cdc1", "#35978f", EVIDENCE, "#003c30")
 
 STATES = {"null": MUTED, "up": UP, "down": DOWN}

@@ -85,8 +85,8 @@ def module_profiles(
     shown = list(sizes.index[:_MOST_PANELS]) if names is None else data.named(names, sizes.index, "module")
     side_by_side = min(int(np.ceil(np.sqrt(len(shown)))), 90 // len(experiments), 4)
     n_columns = max(side_by_side, 1 if len(shown) <= 6 else 2)
-    width = min(1.8 + n_columns * max(0.13 * len(experiments), 2.1), 15)
-    ax = canvas.axes(ax, width, 1.8 + 1.1 * -(-len(shown) // n_columns))
+    inches = min(1.8 + n_columns * max(0.13 * len(experiments), 2.1), 15)
+    ax = canvas.axes(ax, inches, 1.8 + 1.1 * -(-len(shown) // n_columns))
     gutter = 4.5 * canvas.small_font()
     width = (canvas.room(ax)[0] + gutter) / n_columns - gutter
 

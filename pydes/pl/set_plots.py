@@ -38,10 +38,8 @@ def top_sets(
 
     ax.axvline(1, color=palette.MUTED, linewidth=0.8, linestyle="--")
     ax.hlines(rows, 1, shown["fold"], color=palette.FAINT, zorder=1)
-    faces, edges = (
-        np.where(found, palette.EVIDENCE, "white"),
-        np.where(found, palette.EVIDENCE, palette.MUTED),
-    )
+    faces = np.where(found, palette.EVIDENCE, "white")
+    edges = np.where(found, palette.EVIDENCE, palette.MUTED)
     ax.scatter(shown["fold"], rows, areas, facecolors=faces, edgecolors=list(edges), zorder=3)
     low, high = min(shown["fold"].min(), 1), max(shown["fold"].max(), 1.2)
     ax.set(xlim=(low - 0.1 * (high - low), high + 0.1 * (high - low)), ylim=(len(shown) - 0.5, -0.5))

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from pydes.enrichment.directions import PROBABLE
 from pydes.errors import InputError
 from pydes.pl import canvas, data, labels, palette
 
@@ -59,7 +60,7 @@ def study_pair(
         ax.axvspan(*ax.get_xlim(), color="white", alpha=0.6, zorder=1.5)  # fades the other genes
         ringed: dict[str, Any] = colours | {"edgecolors": "black", "linewidths": 0.6, "zorder": 2.5}
         ax.scatter(members["x"], members["y"], 26, members["probability"], **ringed)
-        _name_points(ax, members[members["probability"] >= data.PROBABLE], reach)
+        _name_points(ax, members[members["probability"] >= PROBABLE], reach)
         canvas.title(ax, name, f"{len(members)} ringed among {caption}")
     return ax
 
@@ -137,6 +138,6 @@ def agreement(result: "Enrichment", *, ax: Axes | None = None) -> Axes:
     size = min(canvas.small_font(), width / len(table) / 3.5, height / len(table))
     for (row, column), value in np.ndenumerate(table.to_numpy()):
         if size >= 6 and row != column and np.isfinite(value):
-            colour = "white" if abs(value) > 0.7 else palette.INK
+            colour = "white" if abs(value) > palette.DARK_CORRELATION else palette.INK
             ax.text(column, row, labels.number(value, ".2f"), ha="center", va="center", size=size, c=colour)
     return ax

@@ -54,7 +54,7 @@ def _best_sets(result: "Enrichment") -> tuple[pd.DataFrame, str]:
         return result.sets.head(_NEAREST_MISSES), "The nearest, none of them significant:"
     if len(found) <= _MOST_SETS:
         return found, "Significant sets:"
-    leaders = found.drop_duplicates("group")
+    leaders = findings.leaders(result)
     if len(leaders) == len(found):
         return found.head(_MOST_SETS), f"The best {_MOST_SETS}:"
     which = "each group" if len(leaders) <= _MOST_SETS else f"each of the first {_MOST_SETS} groups"

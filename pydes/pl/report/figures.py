@@ -102,7 +102,7 @@ def agreement(result: "Enrichment") -> Markup:
     drawing = heat.draw(palette.CORRELATION, 1, "correlation of z")
     for (row, column), value in np.ndenumerate(table.to_numpy()):
         if has_numbers and row != column and np.isfinite(value):
-            style = "middle light" if abs(value) > 0.7 else "middle"
+            style = "middle light" if abs(value) > palette.DARK_CORRELATION else "middle"
             drawing.text(heat.x.at(column), heat.y.at(row), labels.number(value, ".2f"), style)
     return drawing.markup()
 

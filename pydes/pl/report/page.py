@@ -33,7 +33,8 @@ class _Detail(NamedTuple):
 def render(result: "Enrichment") -> str:
     """The text of report.html. The same result always gives the same text."""
     found, script = findings.significant(result), fill("report.js")
-    leaders = found.drop_duplicates("group")
+    leaders = findings.leaders(result)
+    overview = leaders.head(_OVERVIEW_SETS)
     return fill(
         "report.html",
         result=result,
@@ -42,11 +43,11 @@ def render(result: "Enrichment") -> str:
         max_q=findings.MAX_Q,
         **_words(result),
         found=found,
-        leaders=leaders.head(_OVERVIEW_SETS),
+        leaders=overview,
         n_groups=len(leaders),
-        overview=figures.directions(result, leaders.head(_OVERVIEW_SETS)) if len(found) else "",
+        overview=figures.directions(result, overview) if len(found) else "",
         sets=result.sets.head(_MOST_ROWS),
-        details=_details(result, found),
+        details=_details(result, overview.index, len(found)),
         studies=_study_table(result),
         notes=_grouped_notes(result),
         most_notes=_MOST_NOTES,
@@ -70,10 +71,9 @@ def _words(result: "Enrichment") -> dict[str, Any]:
     }
 
 
-def _details(result: "Enrichment", found: pd.DataFrame) -> dict[str, _Detail]:
+def _details(result: "Enrichment", overview: pd.Index, n_found: int) -> dict[str, _Detail]:
     """Pictures of the best sets. The sets of the overview come first, however far down they rank."""
-    overview = found.drop_duplicates("group").index[:_OVERVIEW_SETS]
-    best = result.sets.index[: max(len(found), _FEWEST_PICTURES)]
+    best = result.sets.index[: max(n_found, _FEWEST_PICTURES)]
     names = overview.append(best).unique()[: min(_MOST_PICTURES, _PICTURE_COLUMNS // len(result.studies))]
     drivers, details = result.drivers[result.drivers["set"].isin(names)], {}
     for name in names:
@@ -117,9 +117,8 @@ def _diagnostics(result: "Enrichment") -> dict[str, Any]:
     studies = result.studies
     shown = studies.index
     if len(studies) > _MOST_STUDIES:
-        shown = studies.sort_values("doubt", key=lambda doubt: doubt == "", kind="stable").index[
-            :_MOST_STUDIES
-        ]
+        doubtful_first = (studies["doubt"] == "").sort_values(kind="stable")
+        shown = doubtful_first.index[:_MOST_STUDIES]
     return {
         "agreement": figures.agreement(result) if len(studies) <= _MOST_STUDIES else "",
         "histograms": [figures.histogram(*item) for item in data.histograms(result, list(shown)).items()],
