@@ -143,9 +143,8 @@ def _cut_down(model: Mixture[Parameters], fit: Fit[Parameters], k: int) -> Fit[P
 
 def _rough_tolerance(model: Mixture[Parameters]) -> float:
     """While searching, a pass must gain a small part of what BIC charges for a cluster."""
-    charge = (
-        max(model.n_parameters(2) - model.n_parameters(1), model.n_experiments) * np.log(model.n_genes) / 2
-    )
+    parameters_a_cluster = max(model.n_parameters(2) - model.n_parameters(1), model.n_experiments)
+    charge = parameters_a_cluster * np.log(model.n_genes) / 2
     return _WORTH_A_PASS * charge / model.n_genes
 
 

@@ -46,10 +46,8 @@ def _stepwise(
     inside = np.empty(last, dtype=np.bool_)
     for gene in range(len(products)):
         observed = _cross_products(table, gram, design, gaps[gene], products[gene])
-        smallest, room = (
-            _COLLINEAR * observed,
-            observed - (observed < len(design)),
-        )  # an exact fit across gaps is wild
+        smallest = _COLLINEAR * observed
+        room = observed - (observed < len(design))  # an exact fit across gaps is wild
         for j in range(last):
             inside[j] = start[gene, j] and room > 0 and table[j, j] > smallest
             if inside[j]:
