@@ -12,7 +12,7 @@ import pandas as pd
 from anndata import AnnData
 
 import pydes
-from benchmarks.harness import ROOT, Figure, seconds
+from benchmarks.harness import ROOT, Figure, against, seconds
 from pydes.io.gene_sets import gmt_text
 
 GENES, PAIRS, STUDIES, SETS, REPEATS = 20_000, 50, 5, 2_000, 15
@@ -55,7 +55,7 @@ def run() -> Iterator[Figure]:
                 "time over the same call in Python",
                 in_r / in_python,
                 at_most=1.3,
-                detail=f"{in_r:.2f} s against {in_python:.2f} s",
+                detail=against(in_r, in_python),
             )
 
 

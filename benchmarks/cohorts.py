@@ -1,6 +1,5 @@
 """Real paired cohorts as sources of noise, and the gene sets that are tested on them."""
 
-import gzip
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 import pydes
 from benchmarks.harness import DATA
+from pydes.io.set_files import read_gene_sets
 
 CANCERS = ("BRCA", "COAD", "HNSC", "KIRC", "KIRP", "LIHC", "STAD")
 COHORTS = ("influenza", *CANCERS, "GSE183947", "KICH")
@@ -38,8 +38,7 @@ class Cohort:
 
 @cache
 def kegg() -> dict[str, list[str]]:
-    with gzip.open(KEGG, "rt") as lines:
-        return {name: genes for name, _, *genes in (line.rstrip().split("\t") for line in lines)}
+    return read_gene_sets(KEGG)
 
 
 def tumours(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -3,7 +3,7 @@
 import tracemalloc
 from collections.abc import Iterator
 
-from benchmarks.harness import Figure, seconds
+from benchmarks.harness import Figure, against, seconds
 from benchmarks.job import Job
 
 
@@ -12,9 +12,7 @@ def run() -> Iterator[Figure]:
     for what, size in {"genes": 200_000, "studies": 70, "sets": 20_000}.items():
         time, memory = _cost(Job.simulate(**{f"n_{what}": size}))
         work = f"Ten times the {what}"
-        yield Figure(
-            work, "times the time", time / usual_time, None, 12, f"{time:.1f} s against {usual_time:.2f} s"
-        )
+        yield Figure(work, "times the time", time / usual_time, None, 12, against(time, usual_time))
         detail = f"{memory:,.0f} MB against {usual_memory:,.0f} MB"
         yield Figure(work, "times the memory", memory / usual_memory, None, 12, detail)
 

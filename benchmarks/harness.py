@@ -39,6 +39,13 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def against(ours: float, theirs: float) -> str:
+    """Two times in seconds, for a figure's detail."""
+    return " against ".join(
+        f"{time:.3g} s" if time >= 0.1 else f"{time * 1e3:.3g} ms" for time in (ours, theirs)
+    )
+
+
 def peak_megabytes(code: str) -> float:
     """The peak resident memory of a fresh Python process that runs `code`. Linux only."""
     report = "print(next(line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line))"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import pydes
-from benchmarks.harness import Figure, seconds
+from benchmarks.harness import Figure, against, seconds
 from pydes.enrichment import em
 from pydes.enrichment.kernel import to_blocks
 from pydes.enrichment.mixture import CONSTRAINED, starting_point
@@ -21,7 +21,7 @@ def run() -> Iterator[Figure]:
     blocks, point, doubles = to_blocks(z), truth.point(), rng.standard_normal(2 * z.size)
     one_pass = seconds(lambda: em.step(blocks, len(z), point, CONSTRAINED), 500)
     exponentials = seconds(lambda: np.exp(doubles), 500)
-    detail = f"{one_pass * 1e3:.2f} ms against {exponentials * 1e3:.2f} ms"
+    detail = against(one_pass, exponentials)
     yield Figure(
         "One EM pass, one core", "time over np.exp on 2·m·K", one_pass / exponentials, None, 2, detail
     )
@@ -29,5 +29,5 @@ def run() -> Iterator[Figure]:
     table = pd.DataFrame(z).add_prefix("gene", axis="index").add_prefix("study", axis="columns")
     ours = seconds(lambda: pydes.fit(table), 10)
     plain = seconds(lambda: paper.fit(z, starting_point(z), least_mean=1, least_variance=1))
-    detail = f"{ours * 1e3:.0f} ms against {plain:.1f} s"
+    detail = against(ours, plain)
     yield Figure("A whole fit, from a table", "times faster than plain NumPy", plain / ours, 50, None, detail)

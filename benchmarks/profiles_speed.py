@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 import pydes
-from benchmarks.harness import Figure, output_of, peak_megabytes, seconds
+from benchmarks.harness import Figure, against, output_of, peak_megabytes, seconds
 from benchmarks.profiles_reference import partial_pass, scikit_learn_from
 from benchmarks.profiles_yeast import read_arrays
 from pydes import simulate
@@ -38,7 +38,7 @@ def run() -> Iterator[Figure]:
 
 
 def _ratio(work: str, peer: str, ours: float, theirs: float, target: float) -> Figure:
-    detail = f"{ours:.3g} s against {theirs:.3g} s"
+    detail = against(ours, theirs)
     return Figure(work, f"times as fast as {peer}", theirs / ours, at_least=target, detail=detail)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 import pydes
-from benchmarks.harness import DATA, Figure, seconds
+from benchmarks.harness import DATA, Figure, against, seconds
 from pydes import progress
 
 CONTRAST = ("group", "tumor", "normal")
@@ -35,6 +35,6 @@ def run() -> Iterator[Figure]:
         "2 threads, times faster than 1",
         one / two,
         at_least=1.7,
-        detail=f"{two:.1f} s against {one:.1f} s",
+        detail=against(two, one),
     )
     yield Figure(work, "minutes for all genes on 2 threads, at that pace", two / 60 * len(values) / N_MARKERS)

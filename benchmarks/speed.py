@@ -8,7 +8,7 @@ from pathlib import Path
 import gseapy
 
 import pydes
-from benchmarks.harness import Figure, output_of, seconds
+from benchmarks.harness import Figure, against, output_of, seconds
 from benchmarks.job import Job
 
 _LIMMA = """
@@ -28,14 +28,14 @@ def run() -> Iterator[Figure]:
     job = Job.simulate()
     ours, (mroast, camera) = seconds(job.run), _limma_seconds(job)
     work = "From the matrix to q-values"
-    yield Figure(work, "times faster than mroast", mroast / ours, 15, None, _both(ours, mroast))
-    yield Figure(work, "times faster than camera", camera / ours, None, None, _both(ours, camera))
+    yield Figure(work, "times faster than mroast", mroast / ours, 15, None, against(ours, mroast))
+    yield Figure(work, "times faster than camera", camera / ours, None, None, against(ours, camera))
 
     z = job.score().z
     ours = seconds(lambda: pydes.enrich(z, job.gene_sets))
     prerank = seconds(lambda: gseapy.prerank(z.iloc[:, 0], job.gene_sets, threads=os.cpu_count()), 1)
     measure = "times faster than gseapy prerank on one study"
-    yield Figure("From z-scores to q-values", measure, prerank / ours, 100, None, _both(ours, prerank))
+    yield Figure("From z-scores to q-values", measure, prerank / ours, 100, None, against(ours, prerank))
 
 
 def _limma_seconds(job: Job) -> list[float]:
@@ -47,7 +47,3 @@ def _limma_seconds(job: Job) -> list[float]:
         (folder / "studies").write_text("\n".join(test.obs["study"]) + "\n")
         (folder / "sets").write_text("".join(" ".join(genes) + "\n" for genes in job.gene_sets.values()))
         return [float(time) for time in output_of("Rscript", "-e", _LIMMA, folder).split()]
-
-
-def _both(ours: float, theirs: float) -> str:
-    return f"{ours:.2f} s against {theirs:.2f} s"

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Figure, output_of, seconds
+from benchmarks.harness import Figure, against, output_of, seconds
 
 PYDES = Path(sys.executable).with_name("pydes")
 
@@ -15,7 +15,7 @@ PYDES = Path(sys.executable).with_name("pydes")
 def run() -> Iterator[Figure]:
     ours = seconds(lambda: output_of(PYDES, "--help"), repeats=10)
     peer = seconds(lambda: output_of(sys.executable, "-c", "import pandas"), repeats=10)
-    detail = f"{ours:.2f} s against {peer:.2f} s"
+    detail = against(ours, peer)
     yield Figure(
         "`pydes --help`", "time over that of importing pandas", ours / peer, at_most=1, detail=detail
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from itertools import islice
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -27,3 +27,16 @@ def require_choice(name: str, value: object, choices: Collection[str]) -> None:
 def require_count(name: str, value: object, minimum: int = 1) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def require_flag(name: str, value: object) -> None:
+    """Text such as "no" would else count as true."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+
+
+def require_share(name: str, value: object, *, above_zero: bool = False) -> None:
+    is_share = isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1
+    if not is_share or (above_zero and value == 0):
+        allowed = "be above 0 and at most 1" if above_zero else "lie between 0 and 1"
+        raise InputError(f"{name} must {allowed}, not {value!r}.")

@@ -1,6 +1,7 @@
 """The result of an enrichment analysis."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -22,6 +23,7 @@ from pydes.enrichment.membership import membership_matrix
 from pydes.errors import InputError, PydesWarning
 from pydes.notes import Notes
 from pydes.record import Record
+from pydes.seeds import Rng
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -44,10 +46,9 @@ class BeyondNoise:
 
     @property
     def sentence(self) -> str:
-        kind = {"up": "consistently up", "down": "consistently down"}.get(self.event, self.event)
         verdict = "More genes" if self.found else "No more genes"
         pvalue = f"p = {self.pvalue:.2g}" if self.pvalue >= 1e-16 else "p < 1e-16"
-        return f"{verdict} look {kind} than noise alone would give ({pvalue})."
+        return f"{verdict} look {Event(self.event).adjective} than noise alone would give ({pvalue})."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +130,9 @@ class Enrichment(Result):
                 advance()
         return pd.DataFrame(qvalues).reindex(self.sets.index)
 
-    def patterns(self, *, max_fdr: float = 0.05, k: int | None = None, rng: int = 0) -> "Modules":
+    def patterns(
+        self, *, max_fdr: float = 0.05, k: int | Iterable[int] | None = None, rng: Rng = 0
+    ) -> "Modules":
         """Cluster the genes with ``fdr <= max_fdr`` by their profile, to show how the studies disagree."""
         from pydes.api.patterns import discordance_patterns
 

@@ -10,6 +10,7 @@ from pydes.api.z_scores import as_scores
 from pydes.enrichment.events import Event, expected_share
 from pydes.enrichment.mixture import Fit, fit_mixture
 from pydes.enrichment.parameters import INDEPENDENT
+from pydes.errors import require_flag
 from pydes.notes import Notes
 
 _STATES = ("null", "up", "down")
@@ -94,6 +95,7 @@ def fit(z: Any, constrain: bool = True) -> Model:
 
 
 def fit_and_note(z: np.ndarray, constrain: bool, notes: Notes) -> Fit:
+    require_flag("constrain", constrain)
     fitted = fit_mixture(z, constrain)
     if not fitted.converged:
         advice = "" if constrain else " Without constraints this is usual on weak data: use constrain=True."

@@ -12,7 +12,7 @@ from pydes.api.opposition import without_built_in_opposition
 from pydes.api.scores import Scores
 from pydes.api.study_checks import check_studies
 from pydes.enrichment.events import Event
-from pydes.errors import InputError, require_count
+from pydes.errors import InputError, require_count, require_flag
 from pydes.notes import Notes
 
 
@@ -26,6 +26,7 @@ class Prepared:
 
 
 def prepare_studies(scores: Scores, event: Event, independent: bool, notes: Notes) -> Prepared:
+    require_flag("independent", independent)
     z, has_samples = scores.z.dropna(how="all"), scores.noise is not None
     universe = _universe(z, event, notes)
     studies = check_studies(z, has_samples, notes)

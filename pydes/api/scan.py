@@ -14,7 +14,7 @@ from pydes.api.cohort import Study, only_paired_study, read_studies
 from pydes.api.inputs import as_expressions
 from pydes.api.markers import Job, Row, measure, measure_each, ranked
 from pydes.enrichment.events import Event
-from pydes.errors import InputError, require_count
+from pydes.errors import InputError, require_count, require_flag
 from pydes.io.checkpoint import checkpointed
 from pydes.io.identifiers import find_gene, positions
 from pydes.limits import require_within
@@ -86,6 +86,7 @@ def scan(
     """
     request, split, notes = Request.parse(contrast, pair=pair), Split.parse(splits, cuts), Notes()
     event, seed = Event("discordant", min_each), as_seed(rng)
+    require_flag("constrain", constrain)
     require_count("background", background, minimum=0)
     require_within("studies", split.n_subsets)
     if split.n_subsets < event.min_studies:

@@ -30,6 +30,10 @@ class Event:
         return self.name == "discordant"
 
     @property
+    def adjective(self) -> str:
+        return f"consistently {self.name}" if self.name in ("up", "down") else self.name
+
+    @property
     def min_studies(self) -> int:
         """A gene measured in fewer studies cannot show the event."""
         return 2 * self.min_each

@@ -136,6 +136,8 @@ def test_a_fit_that_does_not_converge_says_so(scores, simulated, monkeypatch):
         (pd.DataFrame.copy, {"min_each": 3}, "measured in 6 studies"),
         (pd.DataFrame.copy, {"min_size": 41}, "they have 40 to 40"),
         (pd.DataFrame.copy, {"max_size": 5}, "max_size must be"),
+        (pd.DataFrame.copy, {"constrain": "no"}, "constrain must be True or False"),
+        (pd.DataFrame.copy, {"independent": "False"}, "independent must be True or False"),
         (pd.DataFrame.copy, {"rng": -1}, "rng must be"),
     ],
 )
