@@ -60,13 +60,15 @@ def read_studies(
     methods: dict[str, list[str]] = {}
     for data_set, expression in data.items():
         cohort = _load(expression, roles[data_set], scale, labels[data_set], notes)
-        for study in _studies_of(cohort, data_set, len(data) > 1, scale, min_cells, notes):
+        fewest = cells.fewest_cells(cohort.roles, min_cells, labels[data_set], notes)
+        for study in _studies_of(cohort, data_set, len(data) > 1, scale, fewest, notes):
             methods.setdefault(study.logs.method, []).append(study.name)
             yield study
     if not methods:
         raise InputError(
             f"No study has {min_cells} cells in most of its donors, 2 replicates a group and enough counts. "
-            f"Check that {request.replicate!r} names the donors or samples, or lower min_cells."
+            f"Check that {request.replicate!r} names the donors or samples, or lower min_cells: "
+            "to 1, if each row is already a whole sample."
         )
     for method, studies in methods.items():
         notes.add("transformed" if scale else "assumed", method, studies)

@@ -39,6 +39,21 @@ def pool_cells(cells: pd.DataFrame, source: str) -> tuple[np.ndarray, pd.DataFra
     return sample_of, samples.set_axis(names)
 
 
+def fewest_cells(samples: pd.DataFrame, min_cells: int, label: str, notes: Notes) -> int:
+    """`min_cells`, unless the rows were sums to begin with: one each, for donors that recur.
+
+    Replicates that do not recur could be the barcodes of cells.
+    """
+    summed = "n_cells" in samples and samples["n_cells"].max() == 1
+    if not summed or min_cells == 1 or 2 * samples["replicate"].nunique() > len(samples):
+        return min_cells
+    message = (
+        "Each replicate has one row a study and group, so rows are samples and min_cells does not apply."
+    )
+    notes.add("assumed", message, study=label)
+    return 1
+
+
 def with_enough_cells(
     samples: pd.DataFrame, paired: bool, min_cells: int, study: str, notes: Notes
 ) -> pd.DataFrame | None:

@@ -125,6 +125,9 @@ def read_roles(sheet: pd.DataFrame, request: Request, source: str, label: str, n
             roles[COVARIATE + name] = as_covariate(column, notes)
         elif column is not None:
             roles[role] = as_labels(column, notes)
+    if request.study is not None and request.study.casefold() == request.column.casefold():
+        # Each test level is a study, as with several drugs against one vehicle.
+        roles["study"] = roles["study"].where(~reference)
     others = levels[~(test | reference)].remove_unused_categories().categories
     unlisted = f"at other levels of {request.column!r} ({listing(others, 20)})"
     reasons = {unlisted: ~(test | reference | levels.isna()), f"with no {request.column!r}": levels.isna()}

@@ -198,3 +198,23 @@ def test_refusals(message):
     data, options = REFUSALS[message]
     with pytest.raises(InputError, match=message):
         score(data, **options)
+
+
+def test_the_contrast_column_as_study_compares_each_level_with_the_reference():
+    data = cohort()
+    treated = data.obs["tissue"] == "tumor"
+    data.obs["drug"] = data.obs["site"].astype(str).where(treated, "vehicle")
+    data.obs["site"] = data.obs["site"].where(treated)
+    drugs = data.obs["site"].dropna().unique().tolist()
+    scores = score(data, ("drug", drugs, "vehicle"), study="drug", pair=None)
+    assert_array_equal(scores.z, score(data, pair=None).z)
+
+
+def test_a_pseudobulk_table_takes_replicate_without_min_cells():
+    data = as_counts(cohort())
+    scores = score(data, pair=None, replicate="patient")
+    assert_allclose(scores.z, score(data).z)
+    assert len(noted(scores, "min_cells does not apply")) == 1
+    data.obs["barcode"] = data.obs_names
+    with pytest.raises(InputError, match="already a whole sample"):
+        score(data, pair=None, replicate="barcode")
