@@ -17,6 +17,7 @@ _GENE_NAME = re.compile(
 _ROW_NAME = re.compile(
     r"|x|v1|unnamed0|index|id|idref|name|row|rownames?|(probe|probeset|feature|target|test)(id)?"
 )
+_FEWEST_TO_JUDGE = 30
 
 
 def key(name: object) -> str:
@@ -65,13 +66,30 @@ def is_row_name(name: object) -> bool:
 def gene_columns(table: pd.DataFrame) -> list[int]:
     """The positions of the columns that may name the genes, from left to right."""
     found = [position for position in range(table.shape[1]) if _may_name_genes(table, position)]
-    # R numbers the rows of a table that has no row names, and filtering leaves gaps in those numbers.
-    if len(found) > 1 and is_row_name(table.columns[found[0]]) and holds_numbers(table.iloc[:, found[0]]):
-        found.append(found.pop(0))
+    # R and pandas number the rows of a table that has no row names, and filtering leaves gaps in the numbers.
+    if found and is_row_name(table.columns[found[0]]) and holds_numbers(table.iloc[:, found[0]]):
+        if len(found) > 1:
+            return [*found[1:], found[0]]
+        if _may_number_rows(table.iloc[:, found[0]]):
+            return [it for it in _varied_texts(table) if _reads_as_names(table.iloc[:, it])] or found
+    return found or _varied_texts(table)
+
+
+def _varied_texts(table: pd.DataFrame) -> list[int]:
     texts = (position for position, dtype in enumerate(table.dtypes) if dtype.kind not in "fiub")
-    return found or [
-        it for it in texts if not holds_numbers(table.iloc[:, it]) and _varied(table.iloc[:, it])
-    ]
+    return [it for it in texts if not holds_numbers(table.iloc[:, it]) and _varied(table.iloc[:, it])]
+
+
+def _may_number_rows(column: pd.Series) -> bool:
+    """Row numbers stay small beside the table's length, where Entrez and probe ids run to millions."""
+    unnamed = key(column.name) in ("", "x", "unnamed0", "index")
+    return unnamed and bool(pd.to_numeric(parse_cells(column), errors="coerce").max() < 20 * len(column))
+
+
+def _reads_as_names(column: pd.Series) -> bool:
+    """Descriptions have spaces, and labels repeat more than the genes of stacked studies do."""
+    names = as_text(column).unique()
+    return 2 * names.str.contains(" ").sum() < len(names) and 20 * len(names) > len(column)
 
 
 def is_row_numbers(column: pd.Series) -> bool:
@@ -92,7 +110,7 @@ def _may_name_genes(table: pd.DataFrame, position: int) -> bool:
 
 def _identifies(column: pd.Series) -> bool:
     if not holds_numbers(column):
-        return is_row_name(column.name) or _varied(column)
+        return _varied(column) or (is_row_name(column.name) and len(column) < _FEWEST_TO_JUDGE)
     numbers = pd.to_numeric(parse_cells(column), errors="coerce").dropna()
     whole = len(numbers) > 0 and bool((numbers % 1 == 0).all())
     return whole and not is_row_numbers(column) and (is_row_name(column.name) or numbers.is_unique)

@@ -251,3 +251,25 @@ def test_p_values_rounded_to_zero_are_recovered_but_not_from_a_rank_sum():
 def test_studies_named_like_statistics_are_still_studies():
     z = pd.DataFrame({name: z_scores(seed) for seed, name in enumerate("BPTZ")})
     pd.testing.assert_frame_equal(read_results(z, columns="z").z, z)
+
+
+def test_row_numbers_left_by_filtering_do_not_name_the_genes(tmp_path):
+    z = z_scores()
+    table = deseq2(z).sort_values("pvalue").reset_index(names="Protein").query("baseMean > 20")
+    table.to_csv(tmp_path / "lab.csv")
+    for source in (table, tmp_path / "lab.csv"):
+        assert_z(read_results(source), z[table["Protein"]])
+
+
+def test_small_entrez_ids_are_not_given_up_for_descriptions():
+    z = z_scores().set_axis(np.arange(len(GENES)) * 3 + 1)
+    table = deseq2(z).assign(title=[f"kinase {number}" for number in z.index])
+    assert_z(read_results(table), z.rename(str))
+
+
+@pytest.mark.parametrize("names", [("liver", "lung"), (6, 24)])
+def test_tables_stacked_by_pandas_are_one_study_each(names):
+    first, second = z_scores(0).rename_axis(None), z_scores(1).rename_axis(None)
+    scores = read_results(pd.concat([deseq2(first), deseq2(second)], keys=names))
+    assert list(scores.z) == list(map(str, names))
+    assert_z(scores, second, study=1)
