@@ -132,7 +132,11 @@ def read_roles(sheet: pd.DataFrame, request: Request, source: str, label: str, n
     unlisted = f"at other levels of {request.column!r} ({listing(others, 20)})"
     reasons = {unlisted: ~(test | reference | levels.isna()), f"with no {request.column!r}": levels.isna()}
     if "study" in roles:
-        reasons["in the test group but in no study"] = test & roles["study"].isna().to_numpy()
+        blank = roles["study"].isna().to_numpy()
+        reasons["in the test group but in no study"] = test & blank
+        # Blanks in both groups, beside references with a study, are unannotated cells and not controls.
+        if np.any(test & blank) and np.any(reference & ~blank):
+            reasons["in the reference group, with no study like some test samples,"] = reference & blank
     if "replicate" in roles:
         reasons["with no replicate"] = (test | reference) & roles["replicate"].isna().to_numpy()
     for reason, left_out in reasons.items():

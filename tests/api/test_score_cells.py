@@ -155,3 +155,14 @@ def test_one_normalised_batch_among_counts_is_refused(cells):
 def test_a_covariate_of_cells_is_refused(cells):
     with pytest.raises(InputError, match="covariate cell differs between the cells"):
         score(cells, covariates="cell")
+
+
+def test_cells_of_no_type_are_not_shared_controls():
+    cells = pydes.simulate.single_cells().data
+    typed = np.arange(cells.n_obs) % 7 > 0
+    cells.obs["study"] = cells.obs["study"].where(typed)
+    everything, annotated = (
+        pydes.score(data, ("group", "test", "reference"), study="study", replicate="donor")
+        for data in (cells, cells[typed])
+    )
+    np.testing.assert_array_equal(everything.z, annotated.z)
