@@ -73,6 +73,8 @@ def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
 def _gmt_cells(line: str) -> list[str]:
     """Spreadsheets quote the cells that hold a comma or a quote."""
     cells = [cell.strip() for cell in line.split("\t")]
+    if ",1.0" in line:  # the weight that Enrichr's libraries put on each gene
+        cells[2:] = [cell.removesuffix(",1.0") for cell in cells[2:]]
     if '"' not in line:
         return cells
     return [cell[1:-1].replace('""', '"').strip() if re.fullmatch('".*"', cell) else cell for cell in cells]

@@ -77,3 +77,10 @@ def test_two_sets_with_one_name_are_refused_with_their_lines(tmp_path):
 def test_unusable_sets_are_refused(gene_sets, cause):
     with pytest.raises(InputError, match=cause):
         members(gene_sets)
+
+
+def test_enrichr_weights_are_not_part_of_a_gene(tmp_path):
+    path = tmp_path / "library.txt"
+    path.write_text("p53 pathway\t\tTP53,1.0\tMDM2,1.0\t\n")
+    found = as_gene_sets(path, pd.Index(["EGFR", "MDM2", "TP53"]), Notes())
+    assert found["p53 pathway"].tolist() == [1, 2]
