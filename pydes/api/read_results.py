@@ -95,6 +95,7 @@ def _studies(sources: dict[str, Any], columns: Any, notes: Notes) -> dict[str, R
     stated = _columns_by_source(columns, list(sources))
     for name, item in sources.items():
         source = str(item) if is_path(item) else name
+        item = item.to_frame() if isinstance(item, pd.Series) else item
         tables = (
             tables_in(existing(item), notes)
             if is_path(item) and not is_r(item)

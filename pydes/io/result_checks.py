@@ -20,7 +20,7 @@ def require_complete(rows: pd.DataFrame, result: ResultTable) -> None:
     z, effect = (rows[column].dropna().to_numpy() for column in ("z", "effect"))
     if not len(z):
         raise InputError(f"{result.source} has no gene with a test result. Check its columns.")
-    if fault := _sign_of_cut(z, np.abs(effect)):
+    if fault := _sign_of_cut(z, np.abs(effect), result.from_cells):
         advice = f" Better still for single cells, {_PSEUDOBULK}." if result.from_cells else ""
         raise InputError(
             f"{result.source} {fault}. pydes needs the unchanged genes too: export every tested gene, "
@@ -56,7 +56,7 @@ def require_distinct(z: pd.DataFrame) -> None:
         )
 
 
-def _sign_of_cut(z: np.ndarray, effects: np.ndarray) -> str:
+def _sign_of_cut(z: np.ndarray, effects: np.ndarray, from_cells: bool) -> str:
     sizes, nearly_all = np.abs(z), f"nearly all of its {len(z):,} genes"
     if len(z) >= _FEWEST_TO_JUDGE and min((z > 0).mean(), (z < 0).mean()) < 0.01:
         direction = "up" if z.mean() > 0 else "down"
@@ -65,7 +65,10 @@ def _sign_of_cut(z: np.ndarray, effects: np.ndarray) -> str:
         )
     # Genes with a single read share one small z, which leaves a hole too narrow to matter.
     by_p = (len(z) >= 10 and sizes.min() > 1.6) or (_has_hole(sizes) and np.quantile(sizes, 0.05) > 0.2)
-    by_effect = len(np.unique(effects)) > 1 and _has_hole(effects)
+    # A gap in the effects does no harm if the p-values near 1 are all there. Seurat's rank tests give such
+    # p-values to some genes past its default threshold, and so prove nothing.
+    has_nulls = not (from_cells or _has_hole(sizes)) and np.mean((sizes > 0) & (sizes < 0.25)) > 0.1
+    by_effect = not has_nulls and len(np.unique(effects)) > 1 and _has_hole(effects)
     bound = 2 * special.ndtr(-np.quantile(sizes, 0.002))
     if by_p and not (by_effect and bound > 0.25):
         return f"was cut to its significant genes: {nearly_all} have p below {bound:.2g}"

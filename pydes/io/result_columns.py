@@ -37,6 +37,7 @@ _NAMES = {
 ROLES = ("gene", "study", *_NAMES)
 _NO_SCORES = {*_NAMES["pvalue"], *_NAMES["mean"], "log2foldchange", "logfc", "log2fc", "padj", "fdr"}
 _STUDY_NAMES = ("study", "dataset", "cluster", "clusterid", "celltype", "contrast", "comparison", "group")
+_MOST_CALLS = 10
 _ADJUSTED = ("adj", "fdr", "qval", "bonf", "holm", "corrected", "fwer", "svalue")
 
 
@@ -198,6 +199,8 @@ def _study_columns(table: pd.DataFrame, gene_column: int, taken: set[int]) -> li
         if repeats < 0.05 * len(table):
             break
         levels = _codes(table.iloc[:, position])
+        if levels.max() < _MOST_CALLS and _holds_calls(table.iloc[:, position]):
+            continue
         finer = pd.factorize(identity * (levels.max() + 1) + levels)[0]
         explained = (finer.max() - identity.max()) / repeats
         # Under another name a column must explain nearly all repeats, as a label on probes does not.
@@ -205,6 +208,11 @@ def _study_columns(table: pd.DataFrame, gene_column: int, taken: set[int]) -> li
             identity = finer
             found.append(position)
     return sorted(found)
+
+
+def _holds_calls(column: pd.Series) -> bool:
+    """Whether it labels rows "up" and "down", as for a volcano plot. A gene's probes can differ in that."""
+    return {"up", "down"} <= {key(level).removesuffix("regulated") for level in column.unique()}
 
 
 def _codes(column: pd.Series) -> np.ndarray:

@@ -1,5 +1,6 @@
 """From one study's table to a signed z-score for each row."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ _SPIKE = 0.05
 _CLEAR_Z = 2.0
 _MOST_CONTRADICTIONS = 0.05  # rank tests disagree with a fold change for a few genes
 _NORMAL_STATISTICS = ("stat", "lr", "waldstat", "z")
+_TINY_BOUND = re.compile(r"\s*<\s*(?:0?[.,]00\d+|\d(?:[.,]\d*)?e-0*(?:[3-9]|[1-9]\d+))\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -99,13 +101,24 @@ def _from_scores(study: _Study, effect: np.ndarray) -> np.ndarray:
 
 
 def _pvalues(study: _Study) -> np.ndarray:
-    p = study.values("pvalue")
+    written = study.result.table.iloc[:, study.result.roles["pvalue"]]
+    if written.dtype.kind not in "fiu":
+        written = _without_bounds(study, written)
+    p = as_floats(written.to_frame(), study.genes, study.result.source)[:, 0]
     if (wrong := (p < 0) | (p > 1 + 1e-9)).any():
         raise InputError(
             f"Column {study.result.name_of('pvalue')!r} of {study.result.source} should hold p-values, but "
             f"has {listing(p[wrong], 3)} (at {listing(study.genes[wrong], 3)}). Name the raw p-values."
         )
     return np.minimum(p, 1)
+
+
+def _without_bounds(study: _Study, written: pd.Series) -> pd.Series:
+    """A p-value too small to print, as in "<2.2e-16", is like one written as 0."""
+    cells = written.astype(object)
+    bounded = cells.map(lambda cell: isinstance(cell, str) and _TINY_BOUND.fullmatch(cell) is not None)
+    study.note("transformed", "P-values given only as a bound were read as 0.", bounded.to_numpy(bool))
+    return cells.mask(bounded, 0.0)
 
 
 def _is_signed(statistic: np.ndarray) -> bool:

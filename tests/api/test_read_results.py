@@ -273,3 +273,37 @@ def test_tables_stacked_by_pandas_are_one_study_each(names):
     scores = read_results(pd.concat([deseq2(first), deseq2(second)], keys=names))
     assert list(scores.z) == list(map(str, names))
     assert_z(scores, second, study=1)
+
+
+@pytest.mark.parametrize("bound", ["<0.0001", "< 1e-04", "<.0001"])
+def test_p_values_given_as_a_bound_keep_their_genes(bound):
+    z = z_scores()
+    table = deseq2(z)
+    table["pvalue"] = table["pvalue"].astype(object).mask(table["pvalue"] < 1e-4, bound)
+    scores = read_results(table)
+    assert_z(scores, z)
+    assert noted(scores, "as a bound") == (table["pvalue"] == bound).sum() > 0
+
+
+def test_a_loose_bound_is_no_p_value():
+    table = deseq2(z_scores())
+    table["pvalue"] = table["pvalue"].astype(object).mask(table["pvalue"] < 0.05, "<0.05")
+    with pytest.raises(InputError, match="should hold numbers"):
+        read_results(table)
+
+
+def test_a_gap_in_the_effects_is_no_cut_when_the_unchanged_genes_are_there():
+    z = z_scores(spread=1.2)
+    table = pd.DataFrame({"logFC": np.sign(z) * (0.1 + z.abs() / 3), "p": 2 * stats.norm.sf(z.abs())})
+    assert_z(read_results(table), z)
+
+
+def test_a_series_is_a_ranked_list():
+    assert_z(read_results({"a": z_scores(0), "b": z_scores(1)}, columns="z"), z_scores(1), study=1)
+
+
+@pytest.mark.parametrize("name", ["group", "direction"])
+def test_calls_of_up_and_down_are_not_studies(name):
+    probes = pd.concat([deseq2(z_scores(0)), deseq2(z_scores(1))[:300]])
+    calls = np.select([probes["stat"] > 1, probes["stat"] < -1], ["Up", "Down-regulated"], "NS")
+    pd.testing.assert_frame_equal(read_results(probes.assign(**{name: calls})).z, read_results(probes).z)
