@@ -10,7 +10,7 @@ import pandas as pd
 
 import pydes
 from pydes.errors import InputError, listing
-from pydes.io.columns import is_gene_name
+from pydes.io.columns import AbsentColumnError, is_gene_name
 from pydes.io.containers import Container, expression_from_container, from_anndata, open_container
 from pydes.io.expression import Expression
 from pydes.io.files import existing, is_path, stem, suffix
@@ -38,10 +38,18 @@ def as_expressions(
     """Each data set by name, matched to its sample sheet, with one spelling for a gene throughout."""
     sources = by_name(data, "data")
     sheets = _sheets_by_name(samples, list(sources))
-    found = {
-        name: _as_expression(item, sheets[name], layer, gene_id, notes, name if len(sources) > 1 else "")
-        for name, item in sources.items()
-    }
+    found: dict[str, Expression] = {}
+    lacking: list[str] = []
+    for name, item in sources.items():
+        study = name if len(sources) > 1 else ""
+        try:
+            found[name] = _as_expression(item, sheets[name], layer, gene_id, notes, study)
+        except AbsentColumnError:  # gene_id= is for the data sets that name their genes unlike the others
+            lacking.append(name)
+            if len(lacking) == len(sources):
+                raise
+            found[name] = _as_expression(item, sheets[name], layer, None, notes, study)
+    notes.add_if_any("assumed", f"Data sets with no column {gene_id!r} keep their own identifiers.", lacking)
     genes = {name: tidy(it.genes, notes, study=name if len(found) > 1 else "") for name, it in found.items()}
     genes = harmonise(genes if id_map is None else translate(genes, as_id_pairs(id_map), notes), notes)
     return {name: replace(expression, genes=genes[name]) for name, expression in found.items()}
@@ -172,6 +180,8 @@ def _sheets_by_name(samples: Any, names: list[str]) -> dict[str, list[Sheet]]:
 def _as_sheet(sheet: Any) -> Sheet:
     if is_path(sheet) and not is_r(sheet):
         return read_sheet(existing(sheet))
+    if isinstance(sheet, pd.Series):
+        sheet = sheet.to_frame()
     return Sheet(as_frame(sheet, "the sample sheet"), "the sample sheet")
 
 

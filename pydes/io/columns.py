@@ -20,6 +20,10 @@ _ROW_NAME = re.compile(
 _FEWEST_TO_JUDGE = 30
 
 
+class AbsentColumnError(InputError):
+    """A table lacks a column that the user named."""
+
+
 def key(name: object) -> str:
     """A column name without its letter case, spaces and punctuation: "P.Value" and "p_value" are one."""
     return re.sub(r"[\W_]", "", str(name).casefold())
@@ -48,7 +52,7 @@ def chosen(table: pd.DataFrame, name: object, source: str) -> int | None:
 def require_column(table: pd.DataFrame, name: object, source: str) -> int:
     position = chosen(table, name, source)
     if position is None:
-        raise InputError(
+        raise AbsentColumnError(
             f"{source} has no column {str(name)!r}. Its columns are {listing(table.columns, 12)}."
         )
     return position

@@ -80,9 +80,10 @@ def match_sheet(
     if len(_conflicts(sheet, names)):
         sheet = sheet.only(study)
     if len(conflicts := _conflicts(sheet, names)):
+        column = sheet.table.columns[sheet.name_column(names)] or "its row names"
         raise InputError(
-            f"{sheet.source} has rows that disagree for the samples {listing(conflicts)}. "
-            "Keep one row a sample, or give each data set its own sheet."
+            f"{sheet.source} has rows that disagree for the samples {listing(conflicts)}, going by {column}. "
+            "Name each sample on one row, or give each data set its own sheet."
         )
     rows, name_column = sheet.rows(names), sheet.name_column(names)
     listed = rows >= 0

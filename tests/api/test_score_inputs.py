@@ -218,3 +218,19 @@ def test_a_pseudobulk_table_takes_replicate_without_min_cells():
     data.obs["barcode"] = data.obs_names
     with pytest.raises(InputError, match="already a whole sample"):
         score(data, pair=None, replicate="barcode")
+
+
+def test_gene_id_applies_to_the_data_sets_that_have_the_column():
+    plain, annotated = cohort(), cohort()
+    annotated.var["symbol"] = annotated.var_names
+    annotated.var_names = [f"ENSG{number:011}" for number in range(annotated.n_vars)]
+    scores = score({"a": plain, "b": annotated}, study=None, gene_id="symbol")
+    assert_array_equal(scores.z["a"], scores.z["b"])
+    with pytest.raises(InputError, match="no column 'smybol'"):
+        score({"a": plain, "b": annotated}, study=None, gene_id="smybol")
+
+
+def test_a_named_series_is_a_sample_sheet():
+    data = cohort()
+    scores = pydes.score(data.to_df().T, CONTRAST, samples=data.obs["tissue"])
+    assert_allclose(scores.z, pydes.score(data, CONTRAST).z)
