@@ -14,6 +14,7 @@ from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.scoring import cells
 from pydes.scoring.blocks import read_rows
+from pydes.scoring.counts import nearly_empty
 from pydes.scoring.design import Design, has_mate, make_design
 from pydes.scoring.pseudobulk import sum_cells
 from pydes.scoring.scales import SCALES, LogValues, to_log
@@ -90,6 +91,14 @@ def _studies_of(
             if design := _design(members, min_cells, name, notes):
                 values = cohort.values[design.samples["row"].to_numpy()]
                 logs = to_log(values, design.is_test, scale, name)
+                if logs.scale == "counts" and "n_cells" not in members:
+                    message = (
+                        "Some samples have under 1% of the usual depth, which can shift every gene. "
+                        "If they failed, take them out of the sample sheet."
+                    )
+                    notes.add_if_any(
+                        "warning", message, design.samples.index[nearly_empty(values)], study=name
+                    )
                 if "n_cells" in members and np.isnan(logs.values).all():
                     notes.add(
                         "dropped", "The study was left out: no gene has enough counts.", [name], study=name

@@ -63,3 +63,9 @@ def _untrimmed(values: np.ndarray, trim: float) -> np.ndarray:
     above = values >= edges[0] if low_rank >= cut else values > edges[0]
     below = values <= edges[1] if high_rank <= len(values) - 1 - cut else values < edges[1]
     return above & below
+
+
+def nearly_empty(counts: np.ndarray) -> np.ndarray:
+    """The samples with under 1% of the median depth: their zeros turn into large log CPM."""
+    depths = np.nansum(counts, axis=1)
+    return np.asarray(depths < 0.01 * np.median(depths))

@@ -21,7 +21,7 @@ class Split:
     def parse(cls, splits: Any, cuts: Sequence[float] | float | None) -> Self:
         if (splits is None) == (cuts is None):
             raise InputError(
-                "A split needs either splits= (a number of subsets) or cuts= (log-ratios), not both."
+                "A split needs either splits= (a number of subsets) or cuts= (log-ratios). Give one."
             )
         if cuts is None:
             require_count("splits", splits, minimum=2)

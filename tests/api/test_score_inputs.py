@@ -234,3 +234,11 @@ def test_a_named_series_is_a_sample_sheet():
     data = cohort()
     scores = pydes.score(data.to_df().T, CONTRAST, samples=data.obs["tissue"])
     assert_allclose(scores.z, pydes.score(data, CONTRAST).z)
+
+
+def test_a_failed_library_is_named():
+    data = as_counts(cohort())
+    data.X[0] = np.arange(data.n_vars) < 5
+    with pytest.warns(PydesWarning, match="under 1% of the usual"):
+        scores = score(data)
+    assert noted(scores, "under 1%")["examples"].item() == "'S0'"
