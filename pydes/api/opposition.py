@@ -30,8 +30,9 @@ def without_built_in_opposition(z: pd.DataFrame, design: pd.DataFrame, notes: No
         f"{z.columns[first]} and {z.columns[second]} (r = {correlation[first, second]:.2f})"
         for first, second in np.argwhere(np.triu(opposed))
     ]
-    most_genes_change = np.median(near_null.null_width(values)[opposed.any(axis=0)]) > WIDE_NULL
-    if most_genes_change and not _one_study_is_reversed(opposed, correlation):
+    most_genes_change = near_null.null_width(values) > WIDE_NULL
+    effects_oppose = opposed & np.outer(most_genes_change, most_genes_change) & (agreement(z).to_numpy() < 0)
+    if effects_oppose.any() and not _one_study_is_reversed(opposed, correlation):
         _refuse(
             f"Genes of every kind are anti-correlated between {listing(pairs, 3)}, as when each group is "
             "compared with the rest, or one contrast is the wrong way round."
