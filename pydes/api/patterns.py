@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ from pydes.api.module_tables import as_modules, cluster_means
 from pydes.api.modules import Modules
 from pydes.api.profile_inputs import as_candidates, recorded_k
 from pydes.enrichment.directions import PROBABLE, describe
-from pydes.errors import InputError
+from pydes.errors import InputError, require_share
 from pydes.notes import Notes
 from pydes.profiles.preparation import mostly_missing
 from pydes.profiles.search import RESTARTS
@@ -34,8 +33,7 @@ def discordance_patterns(
     The clusters are found in ``result.states``, so that direction counts and size does not. The modules'
     profiles and centers are z-scores, and ``summary["pattern"]`` says who goes which way.
     """
-    if not isinstance(max_fdr, Real) or not 0 < max_fdr <= 1:
-        raise InputError(f"max_fdr must be above 0 and at most 1, not {max_fdr!r}.")
+    require_share("max_fdr", max_fdr, above_zero=True)
     seed, notes = as_seed(rng), Notes()
     states = result.states[result.genes["fdr"] <= max_fdr].dropna(axis="columns", how="all")
     usable = ~mostly_missing(states.to_numpy())

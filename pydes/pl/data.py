@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pydes.enrichment.directions import PROBABLE
-from pydes.errors import InputError, listing, require_choice, require_count
+from pydes.errors import InputError, listing, require_choice, require_count, require_share
 from pydes.pl import labels
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ def chosen_sets(result: "Enrichment", sets: int | str | Sequence[str]) -> pd.Dat
 
 
 def is_significant(sets: pd.DataFrame, max_q: float) -> np.ndarray:
-    if not isinstance(max_q, int | float) or not 0 < max_q <= 1:
-        raise InputError(f"max_q must be a number above 0 and at most 1, not {max_q!r}.")
+    require_share("max_q", max_q, above_zero=True)
     return sets["qvalue"].to_numpy() <= max_q
 
 

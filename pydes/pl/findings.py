@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from pydes.enrichment.events import Event
 from pydes.errors import listing
 from pydes.pl import labels
 
@@ -16,7 +17,7 @@ MAX_Q = 0.05
 
 def event_name(options: dict[str, Any]) -> str:
     """The adjective for genes that show the event."""
-    return {"up": "consistently up", "down": "consistently down"}.get(options["event"], options["event"])
+    return Event(options["event"]).adjective
 
 
 def event_meaning(options: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pydes.errors import InputError, require_count
+from pydes.errors import InputError, require_count, require_share
 from pydes.seeds import Rng, as_seed
 
 
@@ -115,8 +115,7 @@ def _require(n_genes: int, n_experiments: int, noise: float, **shares: float) ->
     if not noise >= 0:
         raise InputError(f"noise must not be negative, as {noise!r} is.")
     for name, share in shares.items():
-        if not 0 <= share <= 1:
-            raise InputError(f"{name} must lie between 0 and 1, not {share!r}.")
+        require_share(name, share)
 
 
 def _table(values: np.ndarray, missing: float, random: np.random.Generator) -> pd.DataFrame:

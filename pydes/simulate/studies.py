@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from pydes.errors import require_choice, require_count
+from pydes.errors import require_choice, require_count, require_flag
 from pydes.seeds import Rng, as_seed
 from pydes.simulate.truth import Plan, Simulation
 
@@ -41,6 +41,7 @@ def expression(
         "log" for log2 values, or "counts".
     """
     require_choice("scale", scale, ("log", "counts"))
+    require_flag("paired", paired)
     planned, random = Plan(**plan), np.random.default_rng(as_seed(rng))
     truth = effect * planned.directions(random)
     samples = _sample_sheet(truth.columns, n_donors, paired, shared_donors=False)

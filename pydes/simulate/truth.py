@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pydes.errors import InputError, require_count
+from pydes.errors import InputError, require_count, require_share
 
 
 @dataclass(frozen=True)
@@ -59,17 +59,11 @@ class Plan:
     correlation: float = 0.1
 
     def __post_init__(self) -> None:
-        for name, minimum in {
-            "n_genes": 1,
-            "n_studies": 2,
-            "n_sets": 0,
-            "set_size": 1,
-            "n_enriched": 0,
-        }.items():
+        minima = {"n_genes": 1, "n_studies": 2, "n_sets": 0, "set_size": 1, "n_enriched": 0}
+        for name, minimum in minima.items():
             require_count(name, getattr(self, name), minimum)
         for name in ("enriched_share", "concordant_share", "discordant_share", "correlation"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise InputError(f"{name} must lie between 0 and 1, not {getattr(self, name)!r}.")
+            require_share(name, getattr(self, name))
         if self.concordant_share + self.discordant_share > 1:
             raise InputError("concordant_share and discordant_share add up to more than 1.")
         if self.n_sets * self.set_size > self.n_genes or self.n_enriched > self.n_sets:
