@@ -31,7 +31,9 @@ def require_count(name: str, value: object, minimum: int = 1) -> None:
 
 def require_flag(name: str, value: object) -> None:
     """Text such as "no" would else count as true."""
-    if value not in (True, False):
+    import numpy as np  # here, so that `pydes --help` does not wait for it
+
+    if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {value!r}.")
 
 
