@@ -12,11 +12,10 @@ from pydes.api.profile_inputs import (
     as_candidates,
     as_profiles,
     recorded_k,
-    require_flag,
     scaled,
     usable_profiles,
 )
-from pydes.errors import InputError, require_choice, require_count
+from pydes.errors import InputError, require_choice, require_count, require_flag
 from pydes.notes import Notes
 from pydes.profiles import hierarchical
 from pydes.profiles.dirichlet import DirichletMixture

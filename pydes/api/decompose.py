@@ -14,10 +14,10 @@ from pydes.api.profile_inputs import (
     as_candidates,
     as_profiles,
     recorded_k,
-    require_flag,
     scaled,
     usable_profiles,
 )
+from pydes.errors import require_flag
 from pydes.notes import Notes
 from pydes.profiles.latent import MAX_ROUNDS, Decomposition, LatentModel, choose_processes, most_processes
 from pydes.seeds import Rng, as_seed

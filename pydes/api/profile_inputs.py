@@ -92,11 +92,6 @@ def recorded_k(candidates: list[int] | None) -> int | list[int] | None:
     return candidates[0] if candidates and len(candidates) == 1 else candidates
 
 
-def require_flag(name: str, value: object) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-
-
 def _is_container(source: Any) -> bool:
     on_disk = is_path(source) and suffix(Path(source)) in (".h5ad", ".zarr")
     return on_disk or hasattr(source, "obs_names") or is_r(source)
