@@ -5,6 +5,8 @@ rpy2's own converters are not used: they turn an integer NA into a number, and s
 
 import shutil
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from os import environ
@@ -28,9 +30,10 @@ def start() -> Any:
     if not environ.get("R_HOME") and shutil.which("R") is None:
         raise ImportError(f"This needs R, which was not found, and the Python package rpy2. {INSTALL_R}")
     try:
-        from rpy2 import rinterface
+        with _library_path_kept():
+            from rpy2 import rinterface
 
-        rinterface.initr()
+            rinterface.initr()
     except ModuleNotFoundError as error:
         raise ImportError(f"This needs the Python package rpy2. {INSTALL_RPY2}") from error
     except Exception as error:  # cffi raises its own class, or any of several built-in ones
@@ -60,6 +63,18 @@ def build_container(parts: Value, packages: list[str]) -> Any:
         return RS4(_helpers()["build"](_write(parts)))
     except rinterface.embedded.RRuntimeError as error:
         raise InputError(f"R could not build the container: {str(error).strip()}") from error
+
+
+@contextmanager
+def _library_path_kept() -> Iterator[None]:
+    """rpy2 puts the system's libraries first, which starts a child Python on the wrong libpython."""
+    before = environ.get("LD_LIBRARY_PATH")
+    try:
+        yield
+    finally:
+        environ.pop("LD_LIBRARY_PATH", None)
+        if before is not None:
+            environ["LD_LIBRARY_PATH"] = before
 
 
 def _require_main_thread() -> None:

@@ -48,6 +48,12 @@ def test_the_doctor_without_r(monkeypatch):
     assert "r-project.org" in finding.fix
 
 
+@pytest.mark.usefixtures("r")
+def test_starting_r_leaves_the_library_path_as_it_was():
+    code = f"{CONVERT}; import os, sys; sys.exit(os.environ['LD_LIBRARY_PATH'])"
+    assert last_error(code, LD_LIBRARY_PATH="/mine") == "/mine"
+
+
 def test_r_is_not_called_from_another_thread(r):
     matrix = r("diag(2)")
     with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match="main thread"):

@@ -105,12 +105,6 @@ def _z_scores(value: Value) -> pd.DataFrame:
     return _named_table(value)
 
 
-def _flag(value: Value) -> bool:
-    if not isinstance(flag := _plain(value), bool):
-        raise InputError(f"Give TRUE or FALSE, not {flag!r}.")
-    return flag
-
-
 def _gene_sets(value: Value) -> Any:
     """Sets from asGeneSets() remember their result, so that they are not tested on the same data."""
     sets, origin = inputs.gene_sets(value), value["metadata"].element("foundIn")
@@ -133,5 +127,4 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "columns": lambda value: _plain(value, named=True),
     "flip": _sequence,
     "markers": _sequence,
-    **dict.fromkeys(["constrain", "independent", "sparse", "standardize"], _flag),
 }

@@ -14,7 +14,7 @@ def views(result: Any) -> dict[str, Any]:
 
 
 def _enrichment(result: Any) -> dict[str, Any]:
-    model = {name: value for name, value in vars(result.model).items() if not isinstance(value, pd.Series)}
+    model = vars(result.model) | {"concordant_states": result.model.concordant_states.to_dict()}
     noise = result.beyond_noise
     return {
         "model": model | {"beyond_noise": {"found": noise.found, "pvalue": noise.pvalue}},

@@ -8,6 +8,7 @@ test_that("the planted set is found, with its pattern and drivers", {
     expect_equal(table$observed[1], sum(geneResults(result)[sets$planted, "probability"]))
     expect_identical(sign(setDirections(result)["planted", c("A", "B")]), c(A = 1, B = -1))
     expect_identical(rownames(modelFit(result)$parameters), rownames(studyResults(result)))
+    expect_equal(sum(unlist(modelFit(result)$concordant_states)), 1)
     expect_output(show(result), "planted")
 })
 
