@@ -47,7 +47,8 @@ def enrich(
     Parameters
     ----------
     scores
-        :class:`Scores`, or a genes x studies table of z-scores with NaN for "not measured".
+        :class:`Scores`, the folder of written scores or of an earlier run, or a genes x studies table of
+        z-scores with NaN for "not measured".
     gene_sets
         A GMT or GMX file, ``{name: genes}``, or a long table with the columns source and target.
     event
@@ -78,7 +79,17 @@ def enrich(
     z = prepared.z.loc[prepared.universe]
     sets = _random_sets(z, scores.expression, members, parameters, wanted)
     noise = _noise(scores, z, sets.membership, notes)
-    pvalues, overall = calibrate(z.to_numpy(), noise, parameters, wanted, sets, seed, n_jobs, executor)
+    pvalues, overall = calibrate(
+        z.to_numpy(),
+        noise,
+        parameters,
+        wanted,
+        sets,
+        refine=scores.noise is not None,
+        seed=seed,
+        n_jobs=n_jobs,
+        executor=executor,
+    )
 
     up, down = state_probabilities(z.to_numpy(), parameters)
     states, gene_results = pd.DataFrame(up - down, z.index, z.columns), gene_table(sets.values, up, down, z)

@@ -32,11 +32,16 @@ def calibrate(
     parameters: Parameters,
     event: Event,
     sets: RandomSets,
+    *,
+    refine: bool,
     seed: int,
     n_jobs: int | None = None,
     executor: Executor | None = None,
 ) -> tuple[np.ndarray, float]:
-    """Each set's p-value, and one for "no gene at all shows the event"."""
+    """Each set's p-value, and one for "no gene at all shows the event".
+
+    With `refine`, resampling goes on if a set is borderline. That is worth it only for measured noise.
+    """
     blocks, null_blocks = to_blocks(z), to_blocks(without_event(z, event))
     replicator = Replicator(blocks, null_blocks, noise, parameters.log_terms(), event, sets.membership)
     evidence = block_evidence(blocks, event)[: len(z)]
@@ -53,7 +58,7 @@ def calibrate(
         against_noise = _gamma_tail(observed, np.hstack([batch.evidence_sums for batch in batches]))
         pvalues = np.clip(np.maximum(against_random, against_noise[:-1]), _SMALLEST_PVALUE, 1)
         qvalues = stats.false_discovery_control(pvalues)
-        if not ((qvalues > _BORDERLINE[0]) & (qvalues < _BORDERLINE[1])).any():
+        if not (refine and np.any((qvalues > _BORDERLINE[0]) & (qvalues < _BORDERLINE[1]))):
             break
 
     # The event may show as a shift of many genes, as a few clear genes, or within one set.
