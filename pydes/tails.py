@@ -28,11 +28,6 @@ def log_p_to_z(log_p: ArrayLike) -> np.ndarray:
     return np.abs(special.ndtri_exp(np.asarray(log_p, float) - np.log(2)))
 
 
-def f_to_z(f: ArrayLike, df: ArrayLike) -> np.ndarray:
-    """The unsigned z-score of an F statistic on 1 and `df` degrees of freedom."""
-    return t_to_z(chi_square_to_z(f), df)
-
-
 def chi_square_to_z(statistic: ArrayLike) -> np.ndarray:
     """The unsigned z-score of a chi-square on one degree of freedom. Rounding can leave one below zero."""
     return np.sqrt(np.maximum(np.asarray(statistic, float), 0))

@@ -25,7 +25,6 @@ def test_edges():
     assert tails.chi_square_to_z(-1e-14) == 0
 
 
-def test_unsigned_statistics_agree_with_their_p_values():
+def test_a_chi_square_agrees_with_its_p_value():
     statistic = np.array([0.1, 4, 50])
-    assert_allclose(tails.f_to_z(statistic, 7), stats.norm.isf(stats.f.sf(statistic, 1, 7) / 2))
     assert_allclose(tails.chi_square_to_z(statistic), tails.p_to_z(stats.chi2.sf(statistic, 1)))

@@ -1,4 +1,4 @@
-"""Puts a result on an AnnData, in ``var``, ``varm`` and ``uns``, and reads it back."""
+"""Puts a result on an AnnData, in ``var``, ``varm``, ``obs`` and ``uns``, and reads it back."""
 
 import re
 from collections.abc import Mapping
@@ -26,12 +26,14 @@ def annotate(
     genes: pd.DataFrame,
     matrices: Mapping[str, pd.DataFrame],
     record: Record,
+    samples: pd.DataFrame | None = None,
 ) -> None:
     """Write a result to `adata`, in place of an earlier one under the same key.
 
     Each column of `genes` goes to ``var["KEY_column"]``, each of the `matrices` (genes x anything) to
     ``varm["KEY_name"]``, and the whole `record` to ``uns["KEY"]``. Genes are matched by name, and those
-    that the result lacks get missing values. A refusal leaves `adata` as it was.
+    that the result lacks get missing values. The columns of `samples` go likewise to ``obs``. A refusal
+    leaves `adata` as it was.
     """
     _require_container(adata, key_added)
     names = _matching_names(adata.var, genes.index)
@@ -42,12 +44,15 @@ def annotate(
         ).set_axis(adata.var_names)
         for name, matrix in matrices.items()
     }
-    slots = {"var": list(var.columns), "varm": list(varm)}
+    obs = pd.DataFrame() if samples is None else _by_sample(samples, adata).add_prefix(f"{key_added}_")
+    slots = {"var": list(var.columns), "obs": list(obs.columns), "varm": list(varm)}
     entry = annotation.pack(record, slots)
     earlier = _replaceable_slots(adata, key_added, slots)
 
-    kept = adata.var.drop(columns=earlier["var"], errors="ignore")
-    adata.var = kept.assign(**{name: column.array for name, column in var.items()})  # type: ignore[arg-type]
+    for place, added in {"var": var, "obs": obs}.items():
+        if earlier[place] or slots[place]:
+            kept = getattr(adata, place).drop(columns=earlier[place], errors="ignore")
+            setattr(adata, place, kept.assign(**{name: added[name].array for name in slots[place]}))
     for name in earlier["varm"]:
         adata.varm.pop(name, None)
     adata.varm.update(varm)
@@ -75,7 +80,7 @@ def _require_container(adata: object, key: object) -> None:
 def _replaceable_slots(adata: "AnnData", key: str, slots: dict[str, list[str]]) -> dict[str, list[str]]:
     """What an earlier result under `key` wrote. The user's own entries are never overwritten."""
     ours = annotation.is_packed(adata.uns.get(key))
-    earlier = annotation.packed_slots(adata.uns[key]) if ours else {"var": [], "varm": []}
+    earlier = annotation.packed_slots(adata.uns[key]) if ours else {place: [] for place in slots}
     taken = [f"uns[{key}]"] if key in adata.uns and not ours else []
     for place, names in slots.items():
         present = getattr(adata, place)
@@ -86,6 +91,13 @@ def _replaceable_slots(adata: "AnnData", key: str, slots: dict[str, list[str]]) 
             "Remove them, or choose another key_added."
         )
     return earlier
+
+
+def _by_sample(samples: pd.DataFrame, adata: "AnnData") -> pd.DataFrame:
+    names = as_text(adata.obs_names)
+    if not names.isin(samples.index).any():
+        raise InputError(f"No sample of the AnnData is among the experiments {listing(samples.index)}.")
+    return samples.reindex(names)
 
 
 def _matching_names(var: pd.DataFrame, genes: pd.Index) -> pd.Index:

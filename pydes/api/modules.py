@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from pydes.api.annotate import annotate, stored_record
+from pydes.api.annotate import annotate
 from pydes.api.gene_groups import GeneGroups
 from pydes.api.independence import FoundGenes
-from pydes.errors import InputError, listing
+from pydes.errors import InputError
 from pydes.io.gene_sets import gmt_text
-from pydes.io.identifiers import as_text
 from pydes.notes import Notes
 from pydes.record import Record
 
@@ -92,9 +91,12 @@ class Modules(GeneGroups):
         ``obs["KEY_module"]``, and their centers to ``varm["KEY_centers"]``.
         """
         if self.options["axis"] == "genes":
-            self._annotate_genes(adata, key_added)
+            genes, samples = self._assignments(), None
+            matrices = {} if self.probabilities is None else {"membership": self.probabilities}
         else:
-            self._annotate_samples(adata, key_added)
+            genes, samples = pd.DataFrame(index=self.centers.columns), self.labels.to_frame("module")
+            matrices = {"centers": self.centers.T}
+        annotate(adata, key_added, genes=genes, matrices=matrices, record=self.to_record(), samples=samples)
 
     def to_record(self) -> Record:
         assignments = self._assignments()
@@ -143,27 +145,6 @@ class Modules(GeneGroups):
         probability = certain if self.probabilities is None else self.probabilities.max(axis=1)
         return pd.DataFrame({"module": self.labels, "probability": probability})
 
-    def _annotate_genes(self, adata: "AnnData", key: str) -> None:
-        replaces_samples = _holds_sample_modules(adata, key)
-        matrices = {} if self.probabilities is None else {"membership": self.probabilities}
-        annotate(adata, key, genes=self._assignments(), matrices=matrices, record=self.to_record())
-        if replaces_samples:
-            adata.obs = adata.obs.drop(columns=f"{key}_module", errors="ignore")
-
-    def _annotate_samples(self, adata: "AnnData", key: str) -> None:
-        samples, column = as_text(getattr(adata, "obs_names", [])), f"{key}_module"
-        if not samples.isin(self.labels.index).any():
-            raise InputError(
-                f"No sample of the AnnData is among the experiments {listing(self.labels.index)}."
-            )
-        if column in adata.obs and not _holds_sample_modules(adata, key):
-            raise InputError(
-                f"The AnnData already has obs[{column!r}]. Remove it, or choose another key_added."
-            )
-        no_columns = pd.DataFrame(index=self.centers.columns)
-        annotate(adata, key, genes=no_columns, matrices={"centers": self.centers.T}, record=self.to_record())
-        adata.obs[column] = self.labels.reindex(samples).array
-
     def _documents(self) -> dict[str, str]:
         return {"modules.gmt": gmt_text(self.gene_sets())} if self.options["axis"] == "genes" else {}
 
@@ -172,17 +153,6 @@ class Modules(GeneGroups):
             f"Modules: {self.labels.count():,} {self.labels.index.name}s x {self.centers.shape[1]:,} "
             f"{self.centers.columns.name}s; k = {self.k:,}; method: {self.options['method']}"
         )
-
-
-def _holds_sample_modules(adata: "AnnData", key: str) -> bool:
-    """Whether the result under `key` is a clustering of experiments, and so wrote ``obs["KEY_module"]``."""
-    if not isinstance(key, str) or key not in getattr(adata, "uns", ()):
-        return False
-    try:
-        record = stored_record(adata, key)
-    except InputError:  # the user's own entry, which `annotate` refuses to replace
-        return False
-    return record.kind == "modules" and record.details["options"]["axis"] == "experiments"
 
 
 def as_labels(codes: np.ndarray, names: pd.Index, index: pd.Index) -> pd.Series:

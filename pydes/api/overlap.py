@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pydes.api.inputs import as_gene_sets
+from pydes.api.prepare import sets_to_test
 from pydes.enrichment.membership import membership_matrix
-from pydes.errors import InputError, require_count
 from pydes.notes import Notes
 
 
@@ -16,7 +15,7 @@ def overlap_table(
     groups: dict[str, list[str]], genes: pd.Index, gene_sets: Any, min_size: int, max_size: int
 ) -> pd.DataFrame:
     """The hypergeometric test among `genes` of each group and set that share one."""
-    sets = _sets_to_test(gene_sets, genes, min_size, max_size)
+    sets = sets_to_test(gene_sets, genes, min_size, max_size, Notes())
     table = _shared_genes(groups, sets, genes)
     n_module, n_set, n_overlap = table[["n_module", "n_set", "n_overlap"]].to_numpy().T
     pvalues = stats.hypergeom.sf(n_overlap - 1, len(genes), n_set, n_module).clip(0, 1)
@@ -28,19 +27,6 @@ def overlap_table(
         genes=table["genes"],
     )
     return table.iloc[np.lexsort([pvalues, pd.factorize(table["module"])[0]])].reset_index(drop=True)
-
-
-def _sets_to_test(gene_sets: Any, genes: pd.Index, min_size: int, max_size: int) -> dict[str, np.ndarray]:
-    require_count("min_size", min_size)
-    require_count("max_size", max_size, minimum=min_size)
-    known = as_gene_sets(gene_sets, genes, Notes())
-    sets = {name: members for name, members in known.items() if min_size <= len(members) <= max_size}
-    if not sets:
-        raise InputError(
-            f"None of the {len(known):,} gene sets has {min_size} to {max_size} of the analysed genes. "
-            "Change min_size or max_size."
-        )
-    return sets
 
 
 def _shared_genes(groups: dict[str, list[str]], sets: dict[str, np.ndarray], genes: pd.Index) -> pd.DataFrame:

@@ -38,10 +38,16 @@ def prepare_studies(scores: Scores, event: Event, independent: bool, notes: Note
 def prepare_sets(
     gene_sets: Any, scores: Scores, universe: pd.Index, min_size: int, max_size: int, notes: Notes
 ) -> dict[str, np.ndarray]:
-    """The positions in `universe` of the genes of each set that is to be tested."""
+    require_independent(gene_sets, scores)
+    return sets_to_test(gene_sets, universe, min_size, max_size, notes)
+
+
+def sets_to_test(
+    gene_sets: Any, universe: pd.Index, min_size: int, max_size: int, notes: Notes
+) -> dict[str, np.ndarray]:
+    """The positions in `universe` of the genes of each set within the limits on size."""
     require_count("min_size", min_size)
     require_count("max_size", max_size, minimum=min_size)
-    require_independent(gene_sets, scores)
     members = as_gene_sets(gene_sets, universe, notes)
     sizes = pd.Series({name: len(genes) for name, genes in members.items()})
     if not sizes.between(min_size, max_size).any():

@@ -66,7 +66,7 @@ def test_annotations_follow_names_and_not_positions():
 def test_a_column_of_the_users_is_not_overwritten():
     adata = anndata.AnnData(TABLE.T)
     adata.obs["mine_module"] = "kept"
-    with pytest.raises(InputError, match="already has obs"):
+    with pytest.raises(InputError, match=r"already has 'obs\[\w+_module\]'"):
         CALLS["experiments"]().annotate(adata, "mine")
     assert set(adata.obs["mine_module"]) == {"kept"}
     assert not adata.uns
@@ -76,7 +76,7 @@ def test_a_column_of_the_users_is_kept_beside_gene_modules_under_the_same_key():
     adata = anndata.AnnData(TABLE.T)
     adata.obs["mine_module"] = "kept"
     CALLS["tree"]().annotate(adata, "mine")
-    with pytest.raises(InputError, match="already has obs"):
+    with pytest.raises(InputError, match=r"already has 'obs\[\w+_module\]'"):
         CALLS["experiments"]().annotate(adata, "mine")
     assert set(adata.obs["mine_module"]) == {"kept"}
 
