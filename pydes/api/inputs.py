@@ -40,15 +40,19 @@ def as_expressions(
     sheets = _sheets_by_name(samples, list(sources))
     found: dict[str, Expression] = {}
     lacking: list[str] = []
+    tables = [name for name, item in sources.items() if not _is_container(item)]
+    layers = {name: None if name in tables and len(tables) < len(sources) else layer for name in sources}
+    if layer is not None:
+        notes.add_if_any("assumed", "Plain tables have no layers, and are used as they are.", tables)
     for name, item in sources.items():
         study = name if len(sources) > 1 else ""
         try:
-            found[name] = _as_expression(item, sheets[name], layer, gene_id, notes, study)
+            found[name] = _as_expression(item, sheets[name], layers[name], gene_id, notes, study)
         except AbsentColumnError:  # gene_id= is for the data sets that name their genes unlike the others
             lacking.append(name)
             if len(lacking) == len(sources):
                 raise
-            found[name] = _as_expression(item, sheets[name], layer, None, notes, study)
+            found[name] = _as_expression(item, sheets[name], layers[name], None, notes, study)
     notes.add_if_any("assumed", f"Data sets with no column {gene_id!r} keep their own identifiers.", lacking)
     genes = {name: tidy(it.genes, notes, study=name if len(found) > 1 else "") for name, it in found.items()}
     genes = harmonise(genes if id_map is None else translate(genes, as_id_pairs(id_map), notes), notes)
@@ -66,7 +70,7 @@ def as_table(table: Any, notes: Notes) -> pd.DataFrame:
 
 def as_gene_sets(gene_sets: Any, genes: pd.Index, notes: Notes) -> dict[str, np.ndarray]:
     """Each set's sorted positions in `genes`. Every set is kept, even one with no measured gene."""
-    sets = _as_members(gene_sets)
+    sets = _as_members(gene_sets, genes, notes)
     require_within("gene sets", len(sets), "The collection")
     return match_sets(sets, genes, notes)
 
@@ -128,8 +132,8 @@ def _as_expression(
     item: Any, sheets: list[Sheet], layer: str | None, gene_id: str | None, notes: Notes, study: str
 ) -> Expression:
     source = str(item) if is_path(item) else study or "the data"
-    if (container := _as_container(item)) is not None:
-        return expression_from_container(container, sheets, layer, gene_id, source, notes, study)
+    if _is_container(item):
+        return expression_from_container(_as_container(item), sheets, layer, gene_id, source, notes, study)
     if layer is not None:
         raise InputError(f"{source} is a plain table, which has no layer {layer!r}. Leave layer= out.")
     table, own_sheet = (
@@ -142,12 +146,15 @@ def _as_expression(
     return replace(expression, samples=overlaid(own, expression.samples))
 
 
-def _as_container(item: Any) -> Container | None:
+def _is_container(item: Any) -> bool:
+    stored = is_path(item) and suffix(Path(item)) in (".h5ad", ".zarr")
+    return is_r(item) or stored or hasattr(item, "obs_names")
+
+
+def _as_container(item: Any) -> Container:
     if is_r(item):
         return from_anndata(pydes.r.to_anndata(item, warn=False))
-    if is_path(item):
-        return open_container(existing(item)) if suffix(Path(item)) in (".h5ad", ".zarr") else None
-    return from_anndata(item) if hasattr(item, "obs_names") else None
+    return open_container(existing(item)) if is_path(item) else from_anndata(item)
 
 
 def _as_matrix(table: Any, what: str) -> pd.DataFrame:
@@ -185,11 +192,11 @@ def _as_sheet(sheet: Any) -> Sheet:
     return Sheet(as_frame(sheet, "the sample sheet"), "the sample sheet")
 
 
-def _as_members(gene_sets: Any) -> dict[str, Sequence[Any]]:
+def _as_members(gene_sets: Any, genes: pd.Index, notes: Notes) -> dict[str, Sequence[Any]]:
     if is_r(gene_sets):
         gene_sets = pydes.r.to_gene_sets(gene_sets)
     elif is_path(gene_sets):
-        return dict(read_gene_sets(existing(gene_sets)))
+        return dict(read_gene_sets(existing(gene_sets), genes, notes))
     if isinstance(gene_sets, pd.DataFrame):
         return dict(sets_from_table(from_frame(gene_sets, "gene_sets"), "gene_sets"))
     if callable(getattr(gene_sets, "gene_sets", None)):

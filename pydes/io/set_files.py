@@ -1,8 +1,8 @@
 """Gene sets from GMT and GMX files, and from long tables."""
 
 import re
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections.abc import Collection
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -10,23 +10,58 @@ import pandas as pd
 from pydes.errors import InputError, listing
 from pydes.io.columns import is_gene_name, key, named
 from pydes.io.files import read_lines, reading, suffix
-from pydes.io.identifiers import as_text
+from pydes.io.identifiers import as_text, positions
 from pydes.io.layout import find_separator, rows_of, states_separator
+from pydes.io.numbers import MISSING
 from pydes.io.tables import parse_table
 from pydes.limits import require_within
+from pydes.notes import Notes
 
 _SET_COLUMNS = ("source", "gsname", "geneset", "set", "setname", "pathway", "pathwayname", "term", "module")
 _GENE_COLUMNS = ("target", "genesymbol", "symbol")
 _DESCRIBED_AS_IN_GMT = re.compile(r"[^\t]+\t(?:|na|NA|https?:[^\t]*)\t[^\t]")
+_Rows = list[tuple[int, list[str]]]
+"""Each set's line or column in the file, and its cells."""
 
 
-def read_gene_sets(path: Path) -> dict[str, list[str]]:
+def read_gene_sets(
+    path: Path, genes: Collection[str] = (), notes: Notes | None = None
+) -> dict[str, list[str]]:
+    """The data's `genes` help to tell a description from a first member."""
     lines, source = read_lines(path, "gene sets" if suffix(path) == ".gmt" else "lines"), str(path)
     if suffix(path) == ".gmx":
-        return _parse_gmx(lines, source)
-    if suffix(path) == ".gmt" or all(_DESCRIBED_AS_IN_GMT.match(line) for line in lines[:20] if line):
-        return _parse_gmt(lines, source)
-    return sets_from_table(parse_table(lines, source, as_written=True), source)
+        rows, unit = _parse_gmx(lines, source), "columns"
+    elif suffix(path) == ".gmt" or all(_DESCRIBED_AS_IN_GMT.match(line) for line in lines[:20] if line):
+        rows, unit = _parse_gmt(lines, source), "lines"
+    else:
+        return sets_from_table(parse_table(lines, source, as_written=True), source)
+    if _lacks_descriptions([cells for _, cells in rows if any(cells[2:3])], genes):
+        (notes or Notes()).add(
+            "assumed", "The gene sets have no descriptions: the field after each name is a gene."
+        )
+        rows = [(place, [name, "", *members]) for place, (name, *members) in rows]
+    return _named_sets(rows, unit, source)
+
+
+def _lacks_descriptions(rows: list[list[str]], genes: Collection[str]) -> bool:
+    """Whether the second cells are genes, of the data or of other sets, about as often as the third."""
+    rows = rows[:: 1 + len(rows) // 500]
+    if not rows or 2 * sum(map(_is_described, rows)) >= len(rows):
+        return False
+    listed = set(chain.from_iterable(cells[3:] for cells in rows))
+    firsts = as_text([cell for cells in rows for cell in cells[1:3]])
+    second, third = (
+        (firsts.isin(listed) | (positions(as_text(genes), firsts) >= 0)).reshape(-1, 2).sum(axis=0)
+    )
+    numbered = all(cells[1].isdecimal() for cells in rows)  # many a serial number is an Entrez id too
+    return bool(second > (0.9 if numbered else 0.5) * third)
+
+
+def _is_described(cells: list[str]) -> bool:
+    """By a blank, the set's size, or the gene that it is named after, as a regulator's targets are."""
+    name, second, *members = cells
+    size = str(sum(map(bool, members)))
+    return second in MISSING or second in ("na", size, name, *re.split(r"[\W_]", name))
 
 
 def sets_from_table(table: pd.DataFrame, source: str) -> dict[str, list[str]]:
@@ -57,7 +92,7 @@ def _member_columns(table: pd.DataFrame, source: str) -> tuple[int, int]:
     return sets, genes
 
 
-def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
+def _parse_gmt(lines: list[str], source: str) -> _Rows:
     """A set a line: its name, a description, and its genes."""
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
     require_within("gene sets", len(numbered), source)
@@ -67,7 +102,7 @@ def _parse_gmt(lines: list[str], source: str) -> dict[str, list[str]]:
         )
     with reading(source):  # line by line, so that a stray quote in a description spoils no other set
         rows = [(number, _gmt_cells(line)) for number, line in numbered]
-    return _named_sets(((number, cells) for number, cells in rows if len(cells) > 1), "lines", source)
+    return [(number, cells) for number, cells in rows if len(cells) > 1]
 
 
 def _gmt_cells(line: str) -> list[str]:
@@ -80,17 +115,17 @@ def _gmt_cells(line: str) -> list[str]:
     return [cell[1:-1].replace('""', '"').strip() if re.fullmatch('".*"', cell) else cell for cell in cells]
 
 
-def _parse_gmx(lines: list[str], source: str) -> dict[str, list[str]]:
+def _parse_gmx(lines: list[str], source: str) -> _Rows:
     """A GMT on its side. The row of descriptions counts even when it is empty."""
     with reading(source):
         rows = list(rows_of(lines, find_separator(lines).replace(" ", "\t")))
     cells = [row.cells for row in rows]
     if len(rows) > 1 and rows[1].line > rows[0].line + 1:
         cells.insert(1, [])
-    return _named_sets(enumerate(map(list, zip_longest(*cells, fillvalue="")), 1), "columns", source)
+    return list(enumerate(map(list, zip_longest(*cells, fillvalue="")), 1))
 
 
-def _named_sets(rows: Iterable[tuple[int, list[str]]], unit: str, source: str) -> dict[str, list[str]]:
+def _named_sets(rows: _Rows, unit: str, source: str) -> dict[str, list[str]]:
     sets: dict[str, list[str]] = {}
     places: dict[str, int] = {}
     for place, (name, *rest) in rows:

@@ -125,6 +125,11 @@ def test_gct_with_cls(saved, labels):
         (GCT, "3 2 1\n# ALL AML\n1 0 1\n", "not certain"),
         (GCT, "2 2 1\n# ALL AML\n0 1\n", "labels 2 samples"),
         (GCT.replace("2\t3\nN", "5\t3\nN"), "3 2 1\n# ALL AML\n0 1 0\n", "declares 5 genes"),
+        (
+            "#1.2\n2\t3\nc\tb\ta\tDescription\tNAME\n3\t2\t1\t7157\t11\n6\t5\t4\t4609\t12\n",
+            "3 2 1\n# ALL AML\n0 1 0\n",
+            "must come before the samples",
+        ),
     ],
 )
 def test_a_gct_or_cls_at_odds_with_itself_is_refused(saved, gct, cls, cause):
@@ -193,3 +198,11 @@ def test_numbered_samples_match_their_names_and_not_another_column_of_numbers(sa
     assert read(numbered, samples=indexed).samples["group"].tolist() == GROUPS
     from_r = saved("sheet.csv", '"",id,group\n1,4,d\n2,3,c\n3,2,b\n4,1,a\n')
     assert read(numbered, samples=from_r).samples["group"].tolist() == list("abcd")
+
+
+def test_a_layer_is_for_the_data_sets_that_have_layers():
+    layered = anndata.AnnData(MATRIX.T * 0, layers={"counts": MATRIX.T})
+    found = as_expressions({"a": layered, "b": MATRIX}, samples=SHEET, layer="counts", notes=Notes())
+    np.testing.assert_array_equal([found["a"].values, found["b"].values], [MATRIX.T, MATRIX.T])
+    with pytest.raises(InputError, match="has no layer 'counts'"):
+        read(MATRIX, samples=SHEET, layer="counts")

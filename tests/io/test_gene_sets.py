@@ -84,3 +84,21 @@ def test_enrichr_weights_are_not_part_of_a_gene(tmp_path):
     path.write_text("p53 pathway\t\tTP53,1.0\tMDM2,1.0\t\n")
     found = as_gene_sets(path, pd.Index(["EGFR", "MDM2", "TP53"]), Notes())
     assert found["p53 pathway"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.gmt", "a\tTP53\tMYC\nb\tACTB\t7157\nc\tMYC\n"),
+        ("a.gmx", "a\tb\tc\nTP53\tACTB\tMYC\nMYC\t7157\t\n"),
+    ],
+)
+def test_sets_with_no_description_keep_their_first_gene(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert members(tmp_path / name) == {"a": [0, 4], "b": [2, 3], "c": [4]}
+
+
+@pytest.mark.parametrize("description", ["GO:0006915", "CUSTOM", "NA", "TP53"])
+def test_a_description_that_looks_like_a_gene_is_no_member(tmp_path, description):
+    (tmp_path / "a.gmt").write_text(f"TP53_targets\t{description}\tMYC\tActb\n")
+    assert members(tmp_path / "a.gmt") == {"TP53_targets": [2, 4]}
