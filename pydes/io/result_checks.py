@@ -28,6 +28,59 @@ def require_complete(rows: pd.DataFrame, result: ResultTable) -> None:
         )
 
 
+def require_raw(p: np.ndarray, effect: np.ndarray, statistic: np.ndarray, result: ResultTable) -> None:
+    """Refuse Benjamini-Hochberg values under the name of raw ones.
+
+    A tie counts only between unlike rows. Exact tests tie rows with unlike effects, but not with unlike
+    signed statistics, so a table without those needs more evidence.
+    """
+    signed = bool((statistic < 0).any())
+    sizes = np.abs(statistic.round(9) if signed else effect)
+    distinct = pd.DataFrame({"p": p, "size": sizes}).drop_duplicates()["p"].dropna().to_numpy()
+    needed = (100, 0.05) if signed else (300, 0.3)
+    if _tied_as_adjusted(distinct, *needed) or (signed and _piled_high(distinct[distinct < 1])):
+        raise InputError(
+            f"Column {result.name_of('pvalue')!r} of {result.source} holds adjusted p-values, which give no "
+            "z-score: unlike genes share them in the runs that the Benjamini-Hochberg method leaves. "
+            "Export the raw p-values."
+        )
+
+
+def _piled_high(p: np.ndarray) -> bool:
+    """With little signal, the adjustment leaves a few long runs near 1. Rounding cannot explain these."""
+    levels = np.unique(p)
+    if len(p) < 100 or 4 * len(levels) > len(p):
+        return False
+    return bool(np.mean(p < 0.5) < 0.25 and np.mean(np.abs(levels - levels.round(5)) > 1e-7) > 0.5)
+
+
+def _tied_as_adjusted(p: np.ndarray, fewest_levels: int, least_tied: float) -> bool:
+    """The adjustment is a running minimum of p * n / rank, which fixes how many ties it makes.
+
+    Where the ranks account for a share m of the rise in log p, the runs have a Borel distribution: their
+    mean length is 1 / (1 - m), and exp(-m) of them are single. The gaps between them are exponential.
+    Rounding and permutation put values on a grid instead, and exact tests tie at rates of their own.
+    """
+    levels, runs = np.unique(p.round(12), return_counts=True)
+    # Among the first ranks, m changes too fast to be measured.
+    judged = (levels > 0.1) & (levels < 1) & (runs.cumsum() > 0.15 * len(p))
+    levels, runs, ranks = levels[judged], runs[judged], runs.cumsum()[judged]
+    gaps = np.diff(levels)
+    if len(levels) < fewest_levels or np.sum(runs > 1) < max(10, least_tied * len(runs)):
+        return False
+    if gaps.min() > 0.05 * np.median(gaps):  # a grid
+        return False
+    edges = np.linspace(0, len(levels) - 1, 1 + np.clip(len(levels) // 100, 1, 10), dtype=int)
+    of_ranks, of_levels = np.diff(np.log(ranks[edges])), np.diff(np.log(levels[edges]))
+    share, counts = of_ranks / (of_ranks + of_levels), np.diff(edges)
+    length_error = np.log(np.diff(ranks[edges]) / counts * (1 - share))
+    single_error = np.diff((runs == 1).cumsum()[edges]) / counts - np.exp(-share)
+    chance = 1 / np.sqrt(counts)
+    fits = (np.abs(length_error) < 3 * chance) & (np.abs(single_error) < 1.3 * chance)
+    evenness = np.array([np.median(it) / it.mean() for it in np.split(gaps, edges[1:-1])])
+    return bool(np.mean(fits & (np.abs(evenness - np.log(2)) < 0.05 + 2 * chance)) > 0.6)
+
+
 def require_replicates(rows: pd.DataFrame, result: ResultTable, notes: Notes, study: str) -> None:
     """Cells of one donor are not independent, so a test across cells calls nearly every expressed gene."""
     if not result.from_cells:

@@ -1,5 +1,6 @@
 """Which column of a differential-expression table holds what."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -34,6 +35,7 @@ _NAMES = {
     "signed_log10p": ("signedlog10p",),
     "mean": ("basemean", "aveexpr", "logcpm", "meanobs"),
 }
+_EFFECT = re.compile("|".join(sorted(_NAMES["effect"], key=len, reverse=True)))
 ROLES = ("gene", "study", *_NAMES)
 _NO_SCORES = {*_NAMES["pvalue"], *_NAMES["mean"], "log2foldchange", "logfc", "log2fc", "padj", "fdr"}
 _STUDY_NAMES = ("study", "dataset", "cluster", "clusterid", "celltype", "contrast", "comparison", "group")
@@ -68,10 +70,18 @@ def studies_in(table: pd.DataFrame, stated: str | Mapping[str, str], source: str
     study_columns = [given.pop("study")] if "study" in given else None
     roles = _roles(table, given, genes, source)
     lettered = all(len(table.columns[position]) == 1 for position in roles.values())  # studies P, T and Z
-    if isinstance(stated, str) and (lettered or not _complete(roles)):
+    tests = _tests_side_by_side(table)
+    if isinstance(stated, str) and (lettered or tests or not _complete(roles)):
         return _one_a_column(table, stated, genes, source)
     if not _complete(roles):
         raise _unrecognised(table, roles, source)
+    if tests:  # a column found by its name could belong to another contrast
+        roles = {role: at for role, at in roles.items() if role in given or role == "mean"}
+        if not _complete(roles):
+            raise InputError(
+                f"{source} holds several contrasts side by side ({listing(tests)}). Pass it once for each, "
+                "and name that contrast's columns, as in columns={'A': {'effect': ..., 'pvalue': ...}}."
+            )
     # Stacked tables make their row names unique, so that CD3D becomes CD3D1.
     repeating = [position for position in genes if not is_row_name(table.columns[position])] or genes
     study_columns = study_columns or _study_columns(table, repeating[0], {*roles.values(), *genes})
@@ -120,6 +130,27 @@ def _roles(table: pd.DataFrame, given: dict[str, int], genes: list[int], source:
     if "pvalue" in roles and "z" in roles:
         roles.setdefault("statistic", roles.pop("z"))
     return roles
+
+
+def _tests_side_by_side(table: pd.DataFrame) -> list[str]:
+    """The columns of test results, if there are several contrasts: "pvalue" beside "pvalue.1".
+
+    Any other mark than a number must be on an effect too, as in "pvalue_B" and "logFC_B".
+    """
+    keys = [key(name) for name in table.columns]
+    marks = [parts for it in keys if len(parts := _EFFECT.split(it, maxsplit=1)) == 2]
+    for role in ("pvalue", *SCALES):
+        names = _NAMES[role]
+        marked = {name.join(mark) for name in names if len(name) > 1 for mark in marks}
+        bases = set(names) & set(keys)
+        tests = [
+            it
+            for it in table.columns
+            if (key(it) in marked or key(re.sub(r"[._ ]+\d+$", "", it)) in bases) and not _is_adjusted(it)
+        ]
+        if len(tests) > 1 and any(key(it) not in names for it in tests):
+            return tests
+    return []
 
 
 def _complete(roles: dict[str, int]) -> bool:

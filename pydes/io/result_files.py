@@ -6,7 +6,7 @@ import pandas as pd
 
 from pydes.errors import InputError
 from pydes.io.files import read_sheets, reading, suffix
-from pydes.io.numbers import is_number
+from pydes.io.numbers import MISSING, is_number
 from pydes.io.tables import parse_table, with_header_as_row
 from pydes.notes import Notes
 
@@ -53,5 +53,6 @@ def _has_values(sheet: list[str]) -> bool:
 def _parse(lines: list[str], source: str) -> pd.DataFrame:
     """A ranked list often has no header."""
     table = parse_table(lines, source)
-    headless = table.shape[1] == 2 and table.columns[0] != "" and is_number(table.columns[1])
+    last = table.columns[-1]
+    headless = table.shape[1] == 2 and all(table.columns) and (is_number(last) or last in MISSING)
     return with_header_as_row(table) if headless else table

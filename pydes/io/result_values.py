@@ -11,6 +11,7 @@ from pydes import tails
 from pydes.errors import InputError, listing
 from pydes.io.columns import key
 from pydes.io.numbers import as_floats
+from pydes.io.result_checks import require_raw
 from pydes.io.result_columns import LINEAR_EFFECTS, ResultTable
 from pydes.notes import Action, Notes
 
@@ -81,11 +82,14 @@ def _log_mean(study: _Study) -> np.ndarray:
 
 
 def _from_pvalues(study: _Study, effect: np.ndarray) -> np.ndarray:
-    size, statistic = tails.p_to_z(_pvalues(study)), study.values("statistic")
+    p, statistic = _pvalues(study), study.values("statistic")
+    require_raw(p, effect, statistic, study.result)
+    size = tails.p_to_z(p)
     if not _is_signed(statistic[np.isfinite(statistic)]):
         t = tails.chi_square_to_z(statistic)
         _require_one_contrast(study, size, t)
         return _made_finite(study, size, t) * np.sign(effect)
+    _require_two_sided(study, size, statistic)
     size = _made_finite(study, size, np.abs(statistic))
     size = _without_contradictions(study, size, "statistic", np.sign(statistic) * np.sign(effect) < 0)
     # An effect may be absent, or rounded or shrunk to zero.
@@ -135,6 +139,19 @@ def _require_one_contrast(study: _Study, size: np.ndarray, t: np.ndarray) -> Non
         raise InputError(
             f"The test in {study.result.source} has no one direction: {study.result.name_of('statistic')} "
             "has no sign, and no single effect goes with it. Export the test of one two-group contrast."
+        )
+
+
+def _require_two_sided(study: _Study, size: np.ndarray, statistic: np.ndarray) -> None:
+    """A two-sided p-value falls as its statistic moves away from zero, whatever the test."""
+    known = (size > 0) & np.isfinite(size) & np.isfinite(statistic)
+    ranks = pd.DataFrame({"p": size[known], "statistic": np.abs(statistic[known])}).rank()
+    if len(ranks) >= 100 and ranks.corr().to_numpy()[0, 1] < 0.3:
+        result = study.result
+        raise InputError(
+            f"In {result.source}, {result.name_of('pvalue')} does not follow the size of "
+            f"{result.name_of('statistic')}. The test may be one-sided, or one column was sorted alone: "
+            "export the table again, with two-sided p-values."
         )
 
 

@@ -307,3 +307,72 @@ def test_calls_of_up_and_down_are_not_studies(name):
     probes = pd.concat([deseq2(z_scores(0)), deseq2(z_scores(1))[:300]])
     calls = np.select([probes["stat"] > 1, probes["stat"] < -1], ["Up", "Down-regulated"], "NS")
     pd.testing.assert_frame_equal(read_results(probes.assign(**{name: calls})).z, read_results(probes).z)
+
+
+@pytest.mark.parametrize("spread", [1, 1.1, 1.3, 1.5, 3])
+def test_adjusted_p_values_under_the_name_of_raw_ones_are_refused(spread):
+    table = deseq2(z_scores(spread=spread))
+    with pytest.raises(InputError, match="Benjamini-Hochberg"):
+        read_results(table[["log2FoldChange", "stat", "padj"]].rename(columns={"padj": "pvalue"}))
+
+
+@pytest.mark.parametrize("steps", [100, 499, 1000, 5000])
+def test_rounded_and_permutation_p_values_are_raw(steps):
+    table = deseq2(z_scores())
+    table["pvalue"] = np.ceil(table["pvalue"] * steps) / steps
+    np.testing.assert_allclose(read_results(table).z.iloc[:, 0].abs(), stats.norm.isf(table["pvalue"] / 2))
+
+
+@pytest.mark.parametrize("ending", ["", ".1", "_B"])
+def test_contrasts_side_by_side_are_refused_until_one_is_named(ending):
+    wide = pd.concat([deseq2(z_scores(1)), deseq2(z_scores(2)).add_suffix(ending)], axis="columns")
+    with pytest.raises(InputError, match="several"):
+        read_results(wide)
+    if ending:
+        columns = {"pvalue": f"pvalue{ending}"}
+        with pytest.raises(InputError, match="several contrasts"):
+            read_results(wide, columns=columns)
+        assert_z(read_results(wide, columns=columns | {"effect": f"log2FoldChange{ending}"}), z_scores(2))
+
+
+def test_repeated_columns_of_z_are_each_a_study():
+    assert_z(read_results(pd.DataFrame({"z": z_scores(1), "z.1": z_scores(2)}), columns="z"), z_scores(2), 1)
+
+
+@pytest.mark.parametrize("first", ["NA", "", "Inf"])
+def test_a_ranked_list_may_start_with_a_gap_or_an_infinity(tmp_path, first):
+    (tmp_path / "a.rnk").write_text(f"TOP\t{first}\n" + z_scores().to_csv(sep="\t", header=False))
+    scores = read_results(tmp_path / "a.rnk", columns="z")
+    assert_z(scores, z_scores())
+    assert ("TOP" in scores.z.index) == (first == "Inf")
+    assert noted(scores, "no test result") == (first == "NA")
+
+
+def test_without_a_statistic_adjusted_p_values_are_told_from_those_of_a_rank_test():
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(2, 2, (8000, 1))
+    reference = rng.poisson(means * rng.gamma(3, 1 / 3, (8000, 8)))
+    test = rng.poisson(means * rng.lognormal(0, 0.4, means.shape) * rng.gamma(3, 1 / 3, (8000, 8)))
+    effect = np.log2((test.mean(axis=1) + 1) / (reference.mean(axis=1) + 1))
+    p = stats.mannwhitneyu(test, reference, axis=1, method="asymptotic").pvalue
+    table = pd.DataFrame({"logFC": effect, "pvalue": p}).rename(index="G{}".format)
+    assert len(read_results(table).z) > 7500
+    p = stats.ttest_ind(
+        np.log1p(test + rng.random(test.shape)), np.log1p(reference + rng.random(test.shape)), axis=1
+    ).pvalue
+    with pytest.raises(InputError, match="Benjamini-Hochberg"):
+        read_results(table.assign(pvalue=stats.false_discovery_control(p)))
+
+
+def test_a_prefix_marks_a_second_contrast_but_numbered_samples_do_not():
+    table = deseq2(z_scores())
+    assert_z(read_results(table.assign(P_1=5.0, P_2=7.0, log2FoldChange_shrunk=0.1)), z_scores())
+    with pytest.raises(InputError, match="several contrasts"):
+        read_results(table.join(deseq2(z_scores(2)).add_prefix("B_")))
+
+
+def test_p_values_that_do_not_follow_the_statistic_are_refused():
+    table = deseq2(z_scores())
+    for p in (stats.norm.sf(table["stat"]), np.sort(table["pvalue"])):
+        with pytest.raises(InputError, match="one-sided, or one column was sorted alone"):
+            read_results(table.assign(pvalue=p))
