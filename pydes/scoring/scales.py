@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pydes.errors import InputError
+from pydes.errors import InputError, listing
 from pydes.scoring import counts
 
 SCALES = ("counts", "linear", "log")
@@ -41,6 +41,7 @@ def tell_scale(values: np.ndarray, study: str) -> str:
         if low >= 0 and high > 40 * values[values > 0].mean():
             raise _ambiguous(study, low, high, "they are as small as logs, but as skewed as linear values")
         return "log"
+    _require_no_strays(values, study)
     if low >= 0 and mostly_whole(values):
         return "counts"
     if high < _SMALLEST_LINEAR_PEAK:
@@ -50,6 +51,21 @@ def tell_scale(values: np.ndarray, study: str) -> str:
             raise _ambiguous(study, low, high, "that is too wide for logs, and too negative for intensities")
         return "linear"
     return _counts_or_linear(values, study)
+
+
+def _require_no_strays(values: np.ndarray, study: str) -> None:
+    """Linear values run on past the largest log. A few that stand far apart are slips, or codes for a gap."""
+    sizes = np.abs(values)
+    large = sizes > _LARGEST_LOG
+    if large.mean() > 0.01 and np.ptp(sizes[large]) > 0:
+        return
+    rest = sizes.max(where=sizes <= _LARGEST_LOG, initial=0)
+    if sizes[large].min() > 1.5 * rest:
+        raise InputError(
+            f"The values of {study!r} look like logs, no larger than {rest:.3g}, but for {large.sum():,}: "
+            f"{listing(np.unique(values[large]), 3)}. Correct or blank those cells. If they are right, "
+            "state scale='counts', 'linear' or 'log' (--scale)."
+        )
 
 
 def _counts_or_linear(values: np.ndarray, study: str) -> str:

@@ -81,3 +81,17 @@ def test_real_files(shared_data, name, scale, options):
     table = pd.read_csv(shared_data / name, index_col=0, **{"sep": "\t"} | options)
     values = table.select_dtypes("number").to_numpy(float).T
     assert [tell_scale(part, name) for part in (values, values[:4])] == [scale, scale]
+
+
+@pytest.mark.parametrize("kind", ["log TPM", "log-ratios", "log protein intensities"])
+@pytest.mark.parametrize("stray", [105.5, 9999, -999])
+def test_a_stray_value_does_not_make_logs_linear(kind, stray):
+    values = KINDS[kind][0].copy()
+    values[2, 7] = stray
+    with pytest.raises(InputError, match=f"look like logs.*{stray}"):
+        tell_scale(values, "liver")
+
+
+def test_a_code_for_gaps_does_not_make_logs_linear():
+    with pytest.raises(InputError, match=r"look like logs.*999"):
+        tell_scale(np.where(COUNTS == 0, 999, KINDS["log TPM"][0]), "liver")
