@@ -17,7 +17,7 @@ from pydes.scoring.blocks import read_rows
 from pydes.scoring.counts import nearly_empty
 from pydes.scoring.design import Design, has_mate, make_design
 from pydes.scoring.pseudobulk import sum_cells
-from pydes.scoring.scales import SCALES, LogValues, to_log
+from pydes.scoring.scales import SCALES, LogValues, tell_scale, to_log
 from pydes.scoring.sheet import Request, read_roles, require_columns, study_members
 from pydes.scoring.study import column_means
 
@@ -88,17 +88,10 @@ def _studies_of(
                 if level not in ("", data_set) and one_of_several
                 else level or data_set
             )
-            if design := _design(members, min_cells, name, notes):
+            failed = _failed_libraries(cohort.values, members, scale, name)
+            if design := _design(members, failed, min_cells, name, notes):
                 values = cohort.values[design.samples["row"].to_numpy()]
                 logs = to_log(values, design.is_test, scale, name)
-                if logs.scale == "counts" and "n_cells" not in members:
-                    message = (
-                        "Some samples have under 1% of the usual depth, which can shift every gene. "
-                        "If they failed, take them out of the sample sheet."
-                    )
-                    notes.add_if_any(
-                        "warning", message, design.samples.index[nearly_empty(values)], study=name
-                    )
                 if "n_cells" in members and np.isnan(logs.values).all():
                     notes.add(
                         "dropped", "The study was left out: no gene has enough counts.", [name], study=name
@@ -160,12 +153,30 @@ def _summed(
     return totals, samples
 
 
-def _design(members: pd.DataFrame, min_cells: int, study: str, notes: Notes) -> Design | None:
+def _failed_libraries(values: np.ndarray, members: pd.DataFrame, scale: str | None, study: str) -> np.ndarray:
+    """Which members are nearly empty count libraries. Sums of cells answer to `min_cells` instead."""
+    if "n_cells" in members and members["n_cells"].max() > 1:
+        return np.zeros(len(members), bool)
+    values = values[members["row"].to_numpy()]
+    empty = nearly_empty(values)
+    return empty & (empty.any() and (scale or tell_scale(values, study)) == "counts")
+
+
+def _design(
+    members: pd.DataFrame, failed: np.ndarray, min_cells: int, study: str, notes: Notes
+) -> Design | None:
     paired = _is_paired(members, study, notes)
-    usable = (
-        cells.with_enough_cells(members, paired, min_cells, study, notes) if "n_cells" in members else members
-    )
-    return None if usable is None else make_design(usable, paired, study, notes)
+    message = "Samples with under 1% of the median number of reads were left out"
+    notes.add_if_any("dropped", f"{message}.", members.index[failed], study=study)
+    usable: pd.DataFrame | None = members[~failed]
+    if "n_cells" in members:
+        usable = cells.with_enough_cells(members[~failed], paired, min_cells, study, notes)
+    try:
+        return None if usable is None else make_design(usable, paired, study, notes)
+    except InputError as error:
+        if failed.any():
+            raise InputError(f"{message}: {listing(members.index[failed])}. {error}") from None
+        raise
 
 
 def _is_paired(members: pd.DataFrame, study: str, notes: Notes) -> bool:

@@ -18,6 +18,13 @@ def as_text(value: object) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFKC", str(value)).split()))
 
 
+def same_number(label: str, others: Iterable[str]) -> list[str]:
+    """Those of `others` that spell the number that `label` does."""
+    texts = pd.Series([label, *others], dtype=object)
+    numbers = pd.to_numeric(texts, errors="coerce")
+    return texts[numbers == numbers[0]].tolist()[1:]
+
+
 def find_column(sheet: pd.DataFrame, name: str) -> pd.Series | None:
     """The column of that name, or else the one that differs from it only in letter case or spaces."""
     matches = [column == name for column in sheet.columns]

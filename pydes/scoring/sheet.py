@@ -9,7 +9,7 @@ import pandas as pd
 
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
-from pydes.scoring.labels import as_covariate, as_labels, as_text, find_column
+from pydes.scoring.labels import as_covariate, as_labels, as_text, find_column, same_number
 
 COVARIATE = "covariate "  # begins the name of each covariate's column in a table of roles
 
@@ -66,8 +66,16 @@ class Request:
 
     def matches(self, levels: Iterable[str], listed: Iterable[str]) -> np.ndarray:
         fold = str if self.keep_case else str.casefold
-        wanted = {fold(level) for level in listed}
-        return np.array([fold(level) in wanted for level in levels], bool)
+        present = [fold(level) for level in levels]
+        wanted = {self._as_spelled(fold(level), present) for level in listed}
+        return np.array([level in wanted for level in present], bool)
+
+    def _as_spelled(self, level: str, present: list[str]) -> str:
+        """0.50 stands for the sheet's 0.5, unless the sheet or the contrast tells such spellings apart."""
+        if level in present:
+            return level
+        own, listed = (same_number(level, it) for it in (present, self.test + self.reference))
+        return own[0] if len(own) == len(listed) == 1 else level
 
 
 def _several(value: Any) -> list[Any]:

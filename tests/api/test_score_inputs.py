@@ -236,9 +236,21 @@ def test_a_named_series_is_a_sample_sheet():
     assert_allclose(scores.z, pydes.score(data, CONTRAST).z)
 
 
-def test_a_failed_library_is_named():
+def test_a_failed_library_is_left_out_and_named():
     data = as_counts(cohort())
     data.X[0] = np.arange(data.n_vars) < 5
-    with pytest.warns(PydesWarning, match="under 1% of the usual"):
-        scores = score(data)
+    scores = score(data)
     assert noted(scores, "under 1%")["examples"].item() == "'S0'"
+    assert_array_equal(scores.z, score(data[2:].copy()).z)
+    with pytest.raises(InputError, match=r"under 1%.*'S0'.*1 complete pair"):
+        score(data[:8].copy())
+
+
+def test_a_level_may_be_another_spelling_of_its_number():
+    data = cohort()
+    data.obs["dose"] = np.where(data.obs["tissue"] == "tumor", 0.5, 0.1)
+    assert_array_equal(score(data, ("dose", "0.50", "1e-1")).z, score(data).z)
+    with pytest.raises(InputError, match=r"No sample has '0\.50'"):
+        score(data, ("dose", "0.50", "0.5"))
+    data.obs["cluster"] = np.where(data.obs["tissue"] == "tumor", "1.10", "1.1")
+    assert_array_equal(score(data, ("cluster", "1.10", "1.1")).z, score(data).z)
