@@ -1,4 +1,4 @@
-"""Accepts scores, or a bare table of z-scores, for the mixture."""
+"""Accepts scores, a folder that holds them, or a bare table of z-scores, for the mixture."""
 
 from typing import Any
 
@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from pydes.api.inputs import as_table
+from pydes.api.load import load
 from pydes.api.scores import Scores
 from pydes.errors import InputError, listing
+from pydes.io.files import is_path
+from pydes.io.folder import is_result_folder
 from pydes.limits import require_within
 from pydes.notes import Notes
 
@@ -15,7 +18,7 @@ _LARGEST_Z = 1e4
 
 
 def as_scores(source: Any) -> Scores:
-    scores = source if isinstance(source, Scores) else _bare_scores(source)
+    scores = source if isinstance(source, Scores) else written_scores(source) or _bare_scores(source)
     z = scores.z
     require_within("studies", z.shape[1], "The table of z-scores")
     if z.shape[1] < 2:
@@ -27,6 +30,17 @@ def as_scores(source: Any) -> Scores:
             f"The values of {listing(huge)} are infinite or too large to be z-scores. "
             "For tables with p-values, use read_results."
         )
+    return scores
+
+
+def written_scores(source: Any) -> Scores | None:
+    """The scores in a folder that pydes wrote, or None if `source` is anything else."""
+    if not (is_path(source) and is_result_folder(source)):
+        return None
+    result = load(source)
+    scores = getattr(result, "scores", result)
+    if not isinstance(scores, Scores):
+        raise InputError(f"The result in {source} holds no scores. Give the folder of a run.")
     return scores
 
 

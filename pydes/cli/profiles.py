@@ -10,7 +10,6 @@ import pydes
 from pydes.cli.groups import flags, without_unset
 from pydes.cli.options import SETS, Jobs, Out, Reading, Seed, column, count, data_sets, numbers
 from pydes.cli.run import require_gene_sets
-from pydes.cli.source import written_scores
 from pydes.cli.terminal import say, say_notes, say_table
 from pydes.errors import InputError
 
@@ -57,6 +56,8 @@ class Profiles:
                 f"With {flags(options) or 'several files'}, say which groups give the log-ratios: "
                 "--contrast COLUMN TEST REFERENCE."
             )
+        from pydes.api.z_scores import written_scores
+
         return {"profiles": written_scores(self.data[0]) or self.data[0], "layer": layer}
 
 
@@ -89,6 +90,8 @@ def cluster(
         distance=distance,
         restarts=restarts,
     )
+    if sets is not None and axis != "genes":
+        raise InputError("--sets names modules of genes, so it does not go with --axis experiments.")
     _require_files(out, sets, "modules")
     modules = pydes.cluster(**profiles.arguments(), **options, axis=axis, rng=seed, n_jobs=n_jobs)
     _finish(modules, "modules", sets, out)
@@ -133,7 +136,8 @@ def _finish(result: "Modules | Processes", kind: str, sets: Path | None, out: Pa
     if sets is not None:
         overlap = result.overlap(sets).set_index("module")
         record = replace(record, tables=record.tables | {"overlap": overlap})
-        best = overlap[overlap["qvalue"] <= 0.05].sort_values("pvalue").groupby("module")["set"].first()
+        found = overlap[overlap["qvalue"] <= 0.05].sort_values("pvalue")
+        best = found["set"].groupby(found.index.str.replace("_(up|down)$", "", regex=True)).first()
         summary = summary.assign(best_set=best)
     folder = write_folder(record, out, result._documents())
     say_table(

@@ -71,7 +71,7 @@ class Source:
         return pydes.score(data_sets(self.data), **arguments, rng=seed)
 
     def _finished_scores(self) -> "Scores":
-        from pydes.api.z_scores import as_scores
+        from pydes.api.z_scores import as_scores, written_scores
 
         if len(self.data) > 1:
             raise InputError(f"Several files were given. {_HOW_TO_READ}")
@@ -86,20 +86,6 @@ class Source:
 
 
 _HOW_TO_READ = "For expression data add --contrast, and for result tables add --results."
-
-
-def written_scores(path: str) -> "Scores | None":
-    """The scores in a folder that pydes wrote, or None if `path` is anything else."""
-    from pydes.io.folder import is_result_folder
-
-    if not is_result_folder(path):
-        return None
-    result = pydes.load(path)
-    if isinstance(result, pydes.Enrichment):
-        return result.scores
-    if not isinstance(result, pydes.Scores):
-        raise InputError(f"The result in {path} holds no scores. Give the folder of a run.")
-    return result
 
 
 def _refuse(options: dict[str, Any], message: str) -> None:

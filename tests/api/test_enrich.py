@@ -144,3 +144,9 @@ def test_a_fit_that_does_not_converge_says_so(scores, simulated, monkeypatch):
 def test_bad_input_is_refused_with_its_cause(scores, simulated, change, options, message):
     with pytest.raises(InputError, match=message):
         pydes.enrich(change(scores.z), simulated.gene_sets, **options)
+
+
+def test_a_written_folder_serves_as_scores(scores, result, simulated, tmp_path):
+    for name, written in {"scores": scores, "run": result}.items():
+        written.write(tmp_path / name)
+        assert_frame_equal(pydes.enrich(tmp_path / name, simulated.gene_sets).sets, result.sets)
