@@ -37,6 +37,17 @@ def test_decompose_gives_pythons_numbers(shell):
     )
 
 
+def test_decompose_names_a_process_by_the_set_that_it_holds(shell):
+    genes = pydes.decompose(ratios(), k=1).gene_sets()
+    Path("known.gmt").write_text("\t".join(["KNOWN", "", *max(genes.values(), key=len)]) + "\n")
+    assert "KNOWN" in shell(f"decompose {COHORT} --k 1 --sets known.gmt --out out").stdout
+
+
+def test_sets_cannot_name_modules_of_experiments(shell):
+    refused = shell(f"cluster {COHORT} --axis experiments --sets any.gmt --out out", status=2)
+    assert "--axis experiments" in refused.stderr
+
+
 def test_help_states_the_default_method(shell):
     default = inspect.signature(pydes.cluster).parameters["method"].default
     assert f"Default: {default}." in " ".join(shell("cluster --help").stdout.split())
