@@ -47,7 +47,7 @@ def run() -> Iterator[Figure]:
 
 def null_figures(scenario: Scenario, pool: ProcessPoolExecutor) -> Iterator[Figure]:
     outcomes = _outcomes(scenario, pool)
-    work = f"{scenario.n_studies} studies, {scenario.design}, {scenario.truth}: runs with a call"
+    work = f"{scenario.name}, {scenario.design}, {scenario.truth}: runs with a call"
     for method, rate in outcomes["any"].items():
         yield Figure(work, method, rate, at_most=0.1 if method in (SAMPLES, BARE) else None)
     if scenario.truth in NO_GENE_IS_DISCORDANT:
@@ -55,13 +55,13 @@ def null_figures(scenario: Scenario, pool: ProcessPoolExecutor) -> Iterator[Figu
 
 
 def size_figures(scenario: Scenario, pool: ProcessPoolExecutor) -> Iterator[Figure]:
-    work = f"{scenario.n_studies} studies, {scenario.truth}: share of those called"
+    work = f"{scenario.name}, {scenario.truth}: share of those called"
     for method, rate in _outcomes(scenario, pool)["special"].items():
         yield Figure(work, method, rate, at_most=0.05 if method in (SAMPLES, BARE) else None)
 
 
 def spiked_figures(scenario: Scenario, pool: ProcessPoolExecutor) -> Iterator[Figure]:
-    outcomes, name = _outcomes(scenario, pool), f"{scenario.n_studies} studies, spiked"
+    outcomes, name = _outcomes(scenario, pool), f"{scenario.name}, spiked"
     for method, outcome in outcomes.iterrows():
         ours = method in (SAMPLES, BARE)
         yield Figure(
@@ -102,15 +102,15 @@ def _outcomes(scenario: Scenario, pool: ProcessPoolExecutor) -> pd.DataFrame:
 def one_run(scenario: Scenario, number: int) -> pd.DataFrame:
     trial = draw(scenario, number, [cohort(name) for name in COHORTS], kegg())
     scores = pydes.score(trial.values, **trial.arguments)
-    result, bare = _enrich(scores), _enrich(scores.z)
-    calls = {
-        SAMPLES: result.sets["qvalue"] <= LEVEL,
-        BARE: bare.sets["qvalue"] <= LEVEL,
-        "paper's FDR": result.sets["des_fdr"] <= LEVEL,
-        "Fisher": fisher_calls(scores.z, result.members, LEVEL),
-    }
-    if scenario.design == "paired" and scenario.n_studies == 6:
-        calls["camera"] = camera_calls(trial, result.members, LEVEL)
+    result, bare = (
+        _enrich(it, event=scenario.event, min_each=scenario.min_each) for it in (scores, scores.z)
+    )
+    calls = {SAMPLES: result.sets["qvalue"] <= LEVEL, BARE: bare.sets["qvalue"] <= LEVEL}
+    calls["paper's FDR"] = result.sets["des_fdr"] <= LEVEL
+    if scenario.event == "discordant" and scenario.min_each == 1:
+        calls["Fisher"] = fisher_calls(scores.z, result.members, LEVEL)
+        if scenario.design == "paired" and scenario.n_studies == 6:
+            calls["camera"] = camera_calls(trial, result.members, LEVEL)
     outcomes = pd.DataFrame({name: _judge(called, trial, result) for name, called in calls.items()}).T
     return outcomes.assign(**{"beyond noise": float(result.beyond_noise.found)})
 
@@ -128,7 +128,7 @@ def _judge(called: pd.Series, trial: Trial, result: pydes.Enrichment) -> dict[st
     }
 
 
-def _enrich(scores: pydes.Scores | pd.DataFrame) -> pydes.Enrichment:
+def _enrich(scores: pydes.Scores | pd.DataFrame, **options: object) -> pydes.Enrichment:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pydes.PydesWarning)
-        return pydes.enrich(scores, kegg(), n_jobs=1)
+        return pydes.enrich(scores, kegg(), n_jobs=1, **options)

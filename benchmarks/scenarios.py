@@ -20,6 +20,15 @@ class Scenario:
     truth: str
     design: str = "paired"
     n_studies: int = 6
+    event: str = "discordant"
+    min_each: int = 1
+
+    @property
+    def name(self) -> str:
+        event = "" if self.event == "discordant" else f", {self.event}"
+        return f"{self.n_studies} studies{event}" + (
+            f", min_each={self.min_each}" if self.min_each > 1 else ""
+        )
 
     @property
     def group_size(self) -> int:
@@ -27,6 +36,9 @@ class Scenario:
 
     @property
     def halves(self) -> np.ndarray:
+        """The directions, by study, of a gene that shows the event."""
+        if self.event != "discordant":
+            return np.ones(self.n_studies)
         return np.where(np.arange(self.n_studies) < self.n_studies / 2, 1.0, -1.0)
 
 

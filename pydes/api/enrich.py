@@ -13,7 +13,7 @@ from pydes.api.prepare import prepare_sets, prepare_studies
 from pydes.api.scores import Scores
 from pydes.api.set_tables import driver_table, gene_table, set_table
 from pydes.api.z_scores import as_scores
-from pydes.enrichment.assumed_noise import assumed_correlation, assumed_noise
+from pydes.enrichment.assumed_noise import assumed_correlation, assumed_noise, shared_share
 from pydes.enrichment.calibration import calibrate
 from pydes.enrichment.events import Event, event_probability, prior_probability, state_probabilities
 from pydes.enrichment.membership import membership_matrix
@@ -62,7 +62,7 @@ def enrich(
         Keep the mixture's up and down components off the null. False fits the paper's model.
     independent
         For z-scores that come without samples: True states that no two studies share a sample, so that
-        anti-correlation between them is left as it is.
+        correlation between them is not taken for shared noise.
     rng
         The seed of the resampling.
     n_jobs, executor
@@ -78,7 +78,8 @@ def enrich(
     model, parameters = Model.from_fit(fitted, prepared.z.columns, wanted), fitted.parameters
     z = prepared.z.loc[prepared.universe]
     sets = _random_sets(z, scores.expression, members, parameters, wanted)
-    noise = _noise(scores, z, sets.membership, notes)
+    # Noise that studies share can only hide discordance, but it mimics concordance.
+    noise = _noise(scores, z, sets.membership, not (wanted.is_discordant or independent), notes)
     pvalues, overall = calibrate(
         z.to_numpy(),
         noise,
@@ -128,7 +129,9 @@ def _random_sets(
     )
 
 
-def _noise(scores: Scores, z: pd.DataFrame, membership: sparse.csr_array, notes: Notes) -> list[StudyNoise]:
+def _noise(
+    scores: Scores, z: pd.DataFrame, membership: sparse.csr_array, studies_share: bool, notes: Notes
+) -> list[StudyNoise]:
     """The noise of the genes in `z`: measured where there were samples, and else assumed."""
     if scores.noise is not None:
         notes.add("assumed", "P-values allow for the correlation between genes that the residuals show.")
@@ -140,5 +143,6 @@ def _noise(scores: Scores, z: pd.DataFrame, membership: sparse.csr_array, notes:
         f"With no residuals to measure it, p-values assume a correlation of {correlation:.2f} between the "
         "noise of a set's genes.",
     )
+    between_studies = shared_share(z.to_numpy()) if studies_share else 0.0
     ranks = (np.argsort(names.argsort()) for names in z.axes)
-    return assumed_noise(correlation, *ranks)
+    return assumed_noise(correlation, between_studies, *ranks)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse, special
 
+from pydes.enrichment.near_null import null_correlation
 from pydes.noise import StudyNoise
 
 # False calls come from the few most tightly co-expressed sets, not from the typical one.
@@ -28,14 +29,29 @@ def assumed_correlation(z: np.ndarray, membership: sparse.csr_array) -> float:
     return float(np.clip(_TIGHTEST_OVER_TYPICAL * typical, LEAST_CORRELATION, MOST_CORRELATION))
 
 
-def assumed_noise(correlation: float, gene_ranks: np.ndarray, study_ranks: np.ndarray) -> list[StudyNoise]:
-    """Unit noise with that correlation between all genes, and none between studies.
+def shared_share(z: np.ndarray) -> float:
+    """The share of each study's noise that all studies seem to have in common, as from one control group."""
+    correlation = null_correlation(z)[0]
+    return float(np.clip(correlation[np.triu_indices_from(correlation, 1)].mean(), 0, 1))
+
+
+def assumed_noise(
+    correlation: float, between_studies: float, gene_ranks: np.ndarray, study_ranks: np.ndarray
+) -> list[StudyNoise]:
+    """Unit noise with one correlation between all genes, and another between all studies.
 
     Each gene gets one shared direction and a random one of its own. The ranks are those of the names, so
     that the order of the table changes nothing.
     """
     own = np.random.default_rng(0).standard_normal((len(gene_ranks), _OWN_DIMENSIONS))[gene_ranks]
     own *= np.sqrt(1 - correlation) / np.linalg.norm(own, axis=1, keepdims=True)
-    residuals = np.column_stack([np.full(len(own), np.sqrt(correlation)), own]).astype(np.float32)
-    offsets = len(study_ranks) * np.arange(_OWN_DIMENSIONS + 1)
-    return [StudyNoise(residuals, rank + offsets) for rank in study_ranks]
+    residuals = np.column_stack([np.full(len(own), np.sqrt(correlation)), own])
+    directions = np.arange(_OWN_DIMENSIONS + 1)
+    units = [rank + len(study_ranks) * directions for rank in study_ranks]
+    if between_studies:
+        residuals = np.hstack(
+            [residuals * np.sqrt(1 - between_studies), residuals * np.sqrt(between_studies)]
+        )
+        units = [np.append(len(directions) + study, directions) for study in units]
+    residuals = residuals.astype(np.float32)
+    return [StudyNoise(residuals, study) for study in units]

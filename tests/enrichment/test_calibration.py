@@ -21,7 +21,7 @@ def analyse():
         for run in range(count):
             trial = draw(scenario, run, [cohort("influenza")], gene_sets)
             scores = pydes.score(trial.values, **trial.arguments)
-            yield trial, pydes.enrich(scores.z if bare else scores, gene_sets, n_jobs=1)
+            yield trial, pydes.enrich(scores.z if bare else scores, gene_sets, event=scenario.event, n_jobs=1)
 
     return runs
 
@@ -33,12 +33,18 @@ def analyse():
         (Scenario("no effect"), True),
         (Scenario("no effect", "shared donors", 2), False),
         (Scenario("same sign, size differs by study", "shared control"), False),
+        (Scenario("no effect", "shared control", event="concordant"), True),
         (Scenario("a random tenth discordant", "uneven coverage"), False),
     ],
 )
 def test_null_runs_rarely_make_a_call(analyse, scenario, bare):
     with_a_call = sum(result.sets["qvalue"].min() <= 0.05 for _, result in analyse(scenario, 12, bare))
     assert with_a_call <= stats.binom.isf(0.02, 12, 0.05)
+
+
+def test_a_shared_control_is_not_concordance_beyond_noise(analyse):
+    runs = analyse(Scenario("no effect", "shared control", event="concordant"), 6, bare=True)
+    assert sum(result.beyond_noise.found for _, result in runs) <= 1
 
 
 def test_the_papers_fdr_does_make_calls_on_such_noise(analyse):
