@@ -30,9 +30,7 @@ def without_built_in_opposition(z: pd.DataFrame, design: pd.DataFrame, notes: No
         f"{z.columns[first]} and {z.columns[second]} (r = {correlation[first, second]:.2f})"
         for first, second in np.argwhere(np.triu(opposed))
     ]
-    most_genes_change = near_null.null_width(values) > WIDE_NULL
-    effects_oppose = opposed & np.outer(most_genes_change, most_genes_change) & (agreement(z).to_numpy() < 0)
-    if effects_oppose.any() and not _one_study_is_reversed(opposed, correlation):
+    if _effects_oppose(z, opposed) and not _one_study_is_reversed(opposed, correlation):
         _refuse(
             f"Genes of every kind are anti-correlated between {listing(pairs, 3)}, as when each group is "
             "compared with the rest, or one contrast is the wrong way round."
@@ -54,6 +52,14 @@ def _refuse_known_designs(z: pd.DataFrame, design: pd.DataFrame) -> None:
     against_the_rest = [study for study in z.columns if _AGAINST_THE_REST.search(study)]
     if (agreement(z[against_the_rest]) < NO_AGREEMENT).any(axis=None):
         _refuse(f"By their names, {listing(against_the_rest)} each compare one group with the rest.")
+
+
+def _effects_oppose(z: pd.DataFrame, opposed: np.ndarray) -> bool:
+    """In most studies most genes change, and on the whole those studies go against each other."""
+    wide = near_null.null_width(z.to_numpy()) > WIDE_NULL
+    if wide.mean() <= 0.5 or not opposed[np.ix_(wide, wide)].any():
+        return False
+    return bool(np.nansum(np.triu(agreement(z.loc[:, wide]), 1)) < 0)
 
 
 def _one_study_is_reversed(opposed: np.ndarray, correlation: np.ndarray) -> bool:

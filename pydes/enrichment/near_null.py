@@ -58,23 +58,25 @@ def _cancel_out(z: np.ndarray, correlation: np.ndarray) -> bool:
 
 
 def remove_opposition(z: np.ndarray, correlation: np.ndarray, opposed_studies: np.ndarray) -> np.ndarray:
-    """Take from each study the part that its opposed studies predict, and restore unit variance.
+    """Add to each study enough of its opposed studies to make their noise independent, at unit variance.
 
-    Only non-negative multiples of other studies are added, so effects that agree in sign still agree.
+    Where every study opposes every other, as groups against the rest do, effects oppose as noise does, so
+    all that the others predict is removed. No multiple is negative: effects that agree in sign still agree.
     """
+    n_studies = len(correlation)
+    all_opposed = n_studies > 2 and opposed_studies.sum() == n_studies * (n_studies - 1)
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
     corrected = z.copy()
     for study, opposed in enumerate(opposed_studies):
         if opposed.any():
-            weights, spread = optimize.nnls(root[:, opposed], -root[:, study])
+            weights, unexplained = optimize.nnls(root[:, opposed], -root[:, study])
+            if not all_opposed:
+                weights /= 1 + unexplained  # the other side of each pair does the rest
             others = z[:, opposed]
-            # Where an opposed study lacks the gene, its part stays in and the variance is the larger.
             mix = np.where(np.isnan(others), 0.0, weights)
-            variance = spread**2 + (((weights - mix) @ root[:, opposed].T) ** 2).sum(axis=1)
-            corrected[:, study] = (z[:, study] + (mix * np.nan_to_num(others)).sum(axis=1)) / np.sqrt(
-                variance
-            )
+            spread = np.linalg.norm(root[:, study] + mix @ root[:, opposed].T, axis=1)
+            corrected[:, study] = (z[:, study] + (mix * np.nan_to_num(others)).sum(axis=1)) / spread
     return corrected
 
 

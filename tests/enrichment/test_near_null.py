@@ -37,7 +37,7 @@ def test_the_correction_leaves_unit_noise_that_no_longer_opposes():
     np.testing.assert_allclose(corrected[:10_000, 0], z[:10_000, 0])
     np.testing.assert_array_equal(corrected[:, 2], z[:, 2])
     np.testing.assert_allclose(np.nanstd(corrected, axis=0), 1, atol=0.02)
-    assert np.corrcoef(corrected[10_000:].T)[0, 1] > 0
+    assert np.corrcoef(corrected[10_000:].T)[0, 1] == pytest.approx(0, abs=0.02)
 
 
 def test_a_marker_of_one_group_stops_looking_discordant():
