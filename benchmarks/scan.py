@@ -1,6 +1,7 @@
 """The marker scan on a genome-wide cohort of real tumours: its pace, and what a second thread adds."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 
@@ -23,12 +24,14 @@ def run() -> Iterator[Figure]:
     ratios = pydes.log_ratios(values, CONTRAST, samples=design["samples"], pair="patient")
     markers = ratios[ratios.std(axis=1) > 0].sample(N_MARKERS, random_state=0).index
 
-    def scan(markers: pd.Index, n_jobs: int) -> None:
+    def scan(markers: pd.Index, **workers: object) -> None:
         with progress.silenced():
-            pydes.scan(values, CONTRAST, markers=markers, n_jobs=n_jobs, **design)
+            pydes.scan(values, CONTRAST, markers=markers, **workers, **design)
 
-    scan(markers[:2], 1)
-    one, two = (seconds(lambda n_jobs=n_jobs: scan(markers, n_jobs), 2) for n_jobs in (1, 2))
+    scan(markers[:2], n_jobs=1)
+    one, two = (seconds(lambda n_jobs=n_jobs: scan(markers, n_jobs=n_jobs), 2) for n_jobs in (1, 2))
+    with ProcessPoolExecutor(2) as processes:
+        apart = seconds(lambda: scan(markers, executor=processes), 2)
     work = f"scan of {N_MARKERS} markers: {len(values):,} genes, 29 pairs, 7 subsets"
     yield Figure(
         work,
@@ -37,4 +40,5 @@ def run() -> Iterator[Figure]:
         at_least=1.7,
         detail=against(two, one),
     )
+    yield Figure(work, "2 processes, which share no GIL, likewise", one / apart, detail=against(apart, one))
     yield Figure(work, "minutes for all genes on 2 threads, at that pace", two / 60 * len(values) / N_MARKERS)

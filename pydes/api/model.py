@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pydes.api.z_scores import as_scores
+from pydes.api.z_scores import as_z
 from pydes.enrichment.events import Event, expected_share
 from pydes.enrichment.mixture import Fit, fit_mixture
 from pydes.enrichment.parameters import INDEPENDENT
@@ -90,7 +90,7 @@ def fit(z: Any, constrain: bool = True) -> Model:
         Keep the up and down components off the null, with |mean| ≥ 1 and variance ≥ 1.
         False fits the paper's unconstrained model.
     """
-    table = as_scores(z).z.dropna(how="all")
+    table = as_z(z).dropna(how="all")
     return Model.from_fit(fit_and_note(table.to_numpy(), constrain, Notes()), table.columns, Event())
 
 

@@ -11,6 +11,7 @@ from pydes.api.scores import Scores
 from pydes.errors import InputError, listing
 from pydes.io.files import is_path
 from pydes.io.folder import is_result_folder
+from pydes.io.identifiers import as_text
 from pydes.limits import require_within
 from pydes.notes import Notes
 
@@ -19,7 +20,21 @@ _LARGEST_Z = 1e4
 
 def as_scores(source: Any) -> Scores:
     scores = source if isinstance(source, Scores) else written_scores(source) or _bare_scores(source)
-    z = scores.z
+    _require_z(scores.z)
+    return scores
+
+
+def as_z(source: Any) -> pd.DataFrame:
+    """The z-scores alone. A table of floats needs no work on its gene names, which costs more than a fit."""
+    is_plain = isinstance(source, pd.DataFrame) and source.dtypes.eq("float64").all()
+    if not (is_plain and source.index.is_unique and source.columns.is_unique):
+        return as_scores(source).z
+    z = source.set_axis(as_text(source.columns), axis="columns")
+    _require_z(z)
+    return z
+
+
+def _require_z(z: pd.DataFrame) -> None:
     require_within("studies", z.shape[1], "The table of z-scores")
     if z.shape[1] < 2:
         raise InputError(f"At least two studies are needed, one a column, but there is only {listing(z)}.")
@@ -30,7 +45,6 @@ def as_scores(source: Any) -> Scores:
             f"The values of {listing(huge)} are infinite or too large to be z-scores. "
             "For tables with p-values, use read_results."
         )
-    return scores
 
 
 def written_scores(source: Any) -> Scores | None:

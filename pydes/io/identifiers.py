@@ -44,7 +44,9 @@ _TYPES = {
 
 def as_text(values: Iterable[Any]) -> pd.Index:
     """Names as trimmed text. The number 7157.0 becomes "7157", and a missing value becomes empty."""
-    values = values.tolist() if isinstance(values, pd.Index | pd.Series) else values
+    values = values.tolist() if isinstance(values, pd.Index | pd.Series) else list(values)
+    if set(map(type, values)) == {str} and all(map(str.isascii, values)):  # a million cells' names, quickly
+        return pd.Index(list(map(str.strip, values)), dtype=str)
     return pd.Index(
         [_trimmed(value) if isinstance(value, str) else _spelled(value) for value in values],
         dtype=str,

@@ -41,7 +41,17 @@ class Block(NamedTuple):
         offsets = group["indptr"][part.start : part.stop + 1]
         stored = slice(int(offsets[0]), int(offsets[-1]))
         shape = [side.stop - side.start for side in self]
-        return build((group["data"][stored], group["indices"][stored], offsets - offsets[0]), shape=shape)
+        data, indices = (_read_slice(group[name], stored) for name in ("data", "indices"))
+        return build((data, indices, offsets - offsets[0]), shape=shape)
+
+
+def _read_slice(stored: Any, part: slice) -> np.ndarray:
+    """h5py's plain slicing holds the GIL, which would stall the thread that adds the previous block."""
+    if not hasattr(stored, "read_direct") or part.stop > len(stored) or part.stop <= part.start:
+        return stored[part]
+    values = np.empty(part.stop - part.start, stored.dtype)
+    stored.read_direct(values, part)
+    return values
 
 
 def blocks(matrix: Any) -> list[Block]:
