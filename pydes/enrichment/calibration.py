@@ -24,6 +24,7 @@ _SMALLEST_PVALUE = 1e-300
 # After one round a small p-value can be off by a factor of two. That matters only near the usual cut.
 _BORDERLINE = (0.02, 0.125)
 _MORE_ROUNDS = 3
+_TRUSTED_FOLD = 3
 
 
 def calibrate(
@@ -73,7 +74,10 @@ def _shared_variance(batches: list[Batch], sets: RandomSets) -> np.ndarray:
     n_replicates = sums.shape[1]
     means = sum(batch.gene_sums for batch in batches) / n_replicates
     variances = sum(batch.gene_squares for batch in batches) / n_replicates - means**2
-    return np.maximum(sums.var(axis=1) - sets.membership @ variances, 0)
+    excess = np.maximum(sums.var(axis=1) - sets.membership @ variances, 0)
+    # It was measured at the set's own level. Far above the null's, it would swamp any finding.
+    observed = np.maximum(sets.membership @ sets.values, 1e-300)
+    return excess * np.minimum(_TRUSTED_FOLD * sets.mean() / observed, 1)
 
 
 def _gamma_tail(observed: np.ndarray, replicates: np.ndarray) -> np.ndarray:

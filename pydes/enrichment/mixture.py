@@ -6,6 +6,7 @@ import numpy as np
 
 from pydes import progress
 from pydes.enrichment import em
+from pydes.enrichment.events import Event, expected_share
 from pydes.enrichment.kernel import to_blocks
 from pydes.enrichment.parameters import Parameters
 
@@ -13,6 +14,7 @@ MAX_PASSES = 10_000
 CONSTRAINED: em.Bounds = (1.0, 1.0)
 # Even the paper's model needs a floor, or a component collapses on the pile of equal permutation z-scores.
 UNCONSTRAINED: em.Bounds = (0.0, 0.25)
+_RARE, _MOST_OPPOSED, _CLEARLY_BETTER = 0.01, 20, 0.1
 _VALUES_PER_CALL = 10**8  # a fraction of a second, after which progress and Ctrl-C get their turn
 
 
@@ -37,7 +39,7 @@ def fit_mixture(z: np.ndarray, constrain: bool = True) -> Fit:
     z, filled = np.ascontiguousarray(z[:, studies]) * sign, np.ascontiguousarray(filled[:, studies]) * sign
     z = z[np.argsort((filled * np.sqrt(np.arange(2, len(studies) + 2))).sum(axis=1))]
 
-    fit = _converge(z, CONSTRAINED if constrain else UNCONSTRAINED)
+    fit = _best_fit(z, CONSTRAINED if constrain else UNCONSTRAINED)
     parameters = fit.parameters.of_studies(np.argsort(studies))
     return replace(fit, parameters=parameters if sign > 0 else parameters.mirrored())
 
@@ -54,8 +56,27 @@ def starting_point(z: np.ndarray) -> Parameters:
     )
 
 
-def _converge(z: np.ndarray, bounds: em.Bounds) -> Fit:
-    blocks, point = to_blocks(z), starting_point(z).point()
+def _start_at_the_most_opposed(z: np.ndarray) -> Parameters:
+    """A small independent class, shaped like the genes that go most clearly both ways."""
+    filled = np.nan_to_num(z)
+    opposed = filled[np.argsort(np.minimum(filled.max(axis=1), -filled.min(axis=1)))[-_MOST_OPPOSED:]]
+    counts = 1 + np.stack([np.abs(opposed) <= 1, opposed > 1, opposed < -1], axis=2).sum(axis=0)
+    states = counts / counts.sum(axis=1, keepdims=True)
+    return replace(starting_point(z), classes=np.array([0.79, 0.1, 0.1, 0.01]), states=states)
+
+
+def _best_fit(z: np.ndarray, bounds: em.Bounds) -> Fit:
+    """Where discordant genes are rare, the independent class can settle on null genes and lose them."""
+    first = _converge(z, starting_point(z), bounds)
+    if not first.converged or expected_share(first.parameters, Event()) >= _RARE:
+        return first
+    second = _converge(z, _start_at_the_most_opposed(z), bounds)
+    best = second if second.log_likelihood > first.log_likelihood + _CLEARLY_BETTER else first
+    return replace(best, n_iter=first.n_iter + second.n_iter)
+
+
+def _converge(z: np.ndarray, start: Parameters, bounds: em.Bounds) -> Fit:
+    blocks, point = to_blocks(z), start.point()
     n_passes, converged, longest_jump = 0, False, 1.0
     with progress.step("Fitting the mixture") as advance:
         while not converged and n_passes < MAX_PASSES:

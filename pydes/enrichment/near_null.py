@@ -61,16 +61,18 @@ def remove_opposition(z: np.ndarray, correlation: np.ndarray, opposed_studies: n
     """Add to each study enough of its opposed studies to make their noise independent, at unit variance.
 
     Where every study opposes every other, as groups against the rest do, effects oppose as noise does, so
-    all that the others predict is removed. No multiple is negative: effects that agree in sign still agree.
+    all that they predict, over all genes, is removed. No multiple is negative, so effects that agree in
+    sign still agree.
     """
     n_studies = len(correlation)
     all_opposed = n_studies > 2 and opposed_studies.sum() == n_studies * (n_studies - 1)
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
+    fitted_to = np.linalg.qr(np.nan_to_num(z), mode="r") if all_opposed else root
     corrected = z.copy()
     for study, opposed in enumerate(opposed_studies):
         if opposed.any():
-            weights, unexplained = optimize.nnls(root[:, opposed], -root[:, study])
+            weights, unexplained = optimize.nnls(fitted_to[:, opposed], -fitted_to[:, study])
             if not all_opposed:
                 weights /= 1 + unexplained  # the other side of each pair does the rest
             others = z[:, opposed]

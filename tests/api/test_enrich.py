@@ -150,3 +150,12 @@ def test_a_written_folder_serves_as_scores(scores, result, simulated, tmp_path):
     for name, written in {"scores": scores, "run": result}.items():
         written.write(tmp_path / name)
         assert_frame_equal(pydes.enrich(tmp_path / name, simulated.gene_sets).sets, result.sets)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_only_discordant_set_of_a_concordant_genome_is_found(seed):
+    plan = {"n_genes": 8000, "n_studies": 2, "n_sets": 100, "n_enriched": 1, "correlation": 0}
+    simulated = pydes.simulate.z_scores(
+        effect=2.5, concordant_share=0.04, discordant_share=0, rng=seed, **plan
+    )
+    assert called(pydes.enrich(simulated.data, simulated.gene_sets)) == {"set_1"}

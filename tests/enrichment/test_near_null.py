@@ -42,6 +42,8 @@ def test_the_correction_leaves_unit_noise_that_no_longer_opposes():
 
 def test_a_marker_of_one_group_stops_looking_discordant():
     correlation = np.full((3, 3), -1 / 3) + np.eye(3) * 4 / 3  # three of four groups, each against the rest
-    corrected = near_null.remove_opposition(np.array([[9.0, -3, -3]]), correlation, correlation < 0)
-    assert corrected[0, 0] > 6
-    np.testing.assert_allclose(corrected[0, 1:], 0, atol=1e-9)
+    z = noise(correlation)
+    z[:400] += [9, -3, -3]
+    markers = near_null.remove_opposition(z, correlation, correlation < 0)[:400].mean(axis=0)
+    assert markers[0] > 4
+    assert markers[1:].min() > -0.15
