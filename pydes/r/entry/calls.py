@@ -1,5 +1,6 @@
 """The calls that the R package can make, by name."""
 
+import gc
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
@@ -16,6 +17,9 @@ from pydes.r.entry.records import write_record
 from pydes.r.entry.replies import reply
 from pydes.r.entry.views import views
 from pydes.r.values import Value
+
+# Unpacking thousands of gene sets sets off full collections, which need not walk the libraries again.
+gc.freeze()
 
 
 def call(name: str, arguments: Value) -> Value:
