@@ -6,7 +6,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -95,7 +95,8 @@ def _kept_on_workers(client: Any, job: Callable[[Task], Outcome]) -> Iterator[Ca
         yield partial(_run_kept, name)
     finally:
         if client.status == "running":
-            client.unregister_worker_plugin(name)
+            with suppress(OSError):  # a worker that has just died cannot be told, and holds nothing
+                client.unregister_worker_plugin(name)
 
 
 def _run_kept(name: str, task: Any) -> Any:
