@@ -52,7 +52,7 @@ def _value(figure: Figure, form: str = "{:.3g}") -> str:
 
 def _target(figure: Figure) -> str:
     bounds = {"≥": figure.at_least, "≤": figure.at_most}
-    return ", ".join(f"{sign} {bound:.3g}" for sign, bound in bounds.items() if bound is not None)
+    return ", ".join(f"{sign} {bound:,.4g}" for sign, bound in bounds.items() if bound is not None)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 import pydes
-from benchmarks.harness import Figure, against, peak_megabytes, seconds
+from benchmarks.harness import Figure, against, in_turns, peak_megabytes
 from pydes import progress
 
 N_GENES, N_DONORS, N_CELL_TYPES = 20_000, 24, 10
@@ -56,8 +56,9 @@ def run(n_cells: int = 1_000_000) -> Iterator[Figure]:
         path = Path(folder) / "atlas.h5ad"
         write_atlas(path, n_cells)
         work = f"{n_cells:,} cells x {N_GENES:,} genes, from h5ad ({path.stat().st_size / 1e9:.1f} GB) to z"
-        reading = seconds(lambda: read_through(path), 2)
-        scoring = seconds(lambda: pydes.score(path, **DESIGN), 2)
+        reading, scoring = in_turns(
+            lambda: read_through(path), lambda: pydes.score(path, **DESIGN), repeats=7
+        )
         detail = against(scoring, reading)
         yield Figure(
             work, "time over that of reading the file", scoring / reading, at_most=1.5, detail=detail

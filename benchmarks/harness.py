@@ -39,6 +39,12 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def in_turns(*works: Callable[[], object], repeats: int) -> list[float]:
+    """The best wall time of each work. They take turns, so that all meet the same load on the machine."""
+    rounds = [[seconds(work, 1) for work in works] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def against(ours: float, theirs: float) -> str:
     """Two times in seconds, for a figure's detail."""
     return " against ".join(

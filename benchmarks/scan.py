@@ -1,12 +1,11 @@
 """The marker scan on a genome-wide cohort of real tumours: its pace, and what a second thread adds."""
 
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 
 import pydes
-from benchmarks.harness import DATA, Figure, against, seconds
+from benchmarks.harness import DATA, Figure, against, in_turns
 from pydes import progress
 
 CONTRAST = ("group", "tumor", "normal")
@@ -24,21 +23,12 @@ def run() -> Iterator[Figure]:
     ratios = pydes.log_ratios(values, CONTRAST, samples=design["samples"], pair="patient")
     markers = ratios[ratios.std(axis=1) > 0].sample(N_MARKERS, random_state=0).index
 
-    def scan(markers: pd.Index, **workers: object) -> None:
+    def scan(markers: pd.Index, n_jobs: int) -> None:
         with progress.silenced():
-            pydes.scan(values, CONTRAST, markers=markers, **workers, **design)
+            pydes.scan(values, CONTRAST, markers=markers, n_jobs=n_jobs, **design)
 
     scan(markers[:2], n_jobs=1)
-    one, two = (seconds(lambda n_jobs=n_jobs: scan(markers, n_jobs=n_jobs), 2) for n_jobs in (1, 2))
-    with ProcessPoolExecutor(2) as processes:
-        apart = seconds(lambda: scan(markers, executor=processes), 2)
+    one, two = in_turns(lambda: scan(markers, 1), lambda: scan(markers, 2), repeats=4)
     work = f"scan of {N_MARKERS} markers: {len(values):,} genes, 29 pairs, 7 subsets"
-    yield Figure(
-        work,
-        "2 threads, times faster than 1",
-        one / two,
-        at_least=1.7,
-        detail=against(two, one),
-    )
-    yield Figure(work, "2 processes, which share no GIL, likewise", one / apart, detail=against(apart, one))
+    yield Figure(work, "2 threads, times faster than 1", one / two, at_least=1.7, detail=against(two, one))
     yield Figure(work, "minutes for all genes on 2 threads, at that pace", two / 60 * len(values) / N_MARKERS)

@@ -123,7 +123,9 @@ def _load(
     )
     samples = samples[filled]
     kept = best_rows(expression.genes, column_means(values), notes, study=label)
-    return _Cohort(values.take(kept, axis=1), expression.genes[kept], samples.assign(mated=has_mate(samples)))
+    if len(kept) < values.shape[1]:
+        values = values.take(kept, axis=1)
+    return _Cohort(values, expression.genes[kept], samples.assign(mated=has_mate(samples)))
 
 
 def _as_samples(expression: Expression, roles: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

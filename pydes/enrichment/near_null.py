@@ -68,7 +68,7 @@ def remove_opposition(z: np.ndarray, correlation: np.ndarray, opposed_studies: n
     all_opposed = n_studies > 2 and opposed_studies.sum() == n_studies * (n_studies - 1)
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     root = np.sqrt(np.maximum(eigenvalues, 0.05))[:, None] * eigenvectors.T
-    fitted_to = np.linalg.qr(np.nan_to_num(z), mode="r") if all_opposed else root
+    fitted_to = np.asarray(np.linalg.qr(np.nan_to_num(z), mode="r")) if all_opposed else root
     corrected = z.copy()
     for study, opposed in enumerate(opposed_studies):
         if opposed.any():

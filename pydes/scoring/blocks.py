@@ -9,8 +9,11 @@ from scipy import sparse
 
 from pydes.errors import InputError
 
-_BLOCK_VALUES = 7_000_000  # arrays this small are recycled by malloc; larger ones fault in fresh pages
+_BLOCK_VALUES = 12_000_000  # summing a block sweeps every sample's totals, so few large ones are faster
 _PEEK_SLICES, _PEEK_WIDTH = 4, 64
+
+Room = dict[str, np.ndarray]
+"""Arrays that one read leaves for the next to overwrite: fresh memory costs as much as the reading."""
 
 
 class Block(NamedTuple):
@@ -19,10 +22,10 @@ class Block(NamedTuple):
     rows: slice
     genes: slice
 
-    def read(self, matrix: Any) -> Any:
+    def read(self, matrix: Any, room: Room | None = None) -> Any:
         """A NumPy array, or a CSR or CSC matrix."""
         if hasattr(matrix, "group"):
-            piece = self._read_stored(matrix.group, matrix.format)
+            piece = self._read_stored(matrix.group, matrix.format, {} if room is None else room)
             try:
                 piece.check_format()  # an index out of range would make the kernels write anywhere
             except ValueError as error:
@@ -35,21 +38,24 @@ class Block(NamedTuple):
             return np.asarray(piece)
         return piece if piece.format in ("csr", "csc") else piece.tocsr()
 
-    def _read_stored(self, group: Any, layout: str) -> Any:
+    def _read_stored(self, group: Any, layout: str, room: Room) -> Any:
         """Straight from the three arrays: anndata's slicing costs more than reading a block does."""
         part, build = (self.rows, sparse.csr_matrix) if layout == "csr" else (self.genes, sparse.csc_matrix)
         offsets = group["indptr"][part.start : part.stop + 1]
         stored = slice(int(offsets[0]), int(offsets[-1]))
         shape = [side.stop - side.start for side in self]
-        data, indices = (_read_slice(group[name], stored) for name in ("data", "indices"))
+        data, indices = (_read_slice(group[name], stored, room) for name in ("data", "indices"))
         return build((data, indices, offsets - offsets[0]), shape=shape)
 
 
-def _read_slice(stored: Any, part: slice) -> np.ndarray:
+def _read_slice(stored: Any, part: slice, room: Room) -> np.ndarray:
     """h5py's plain slicing holds the GIL, which would stall the thread that adds the previous block."""
     if not hasattr(stored, "read_direct") or part.stop > len(stored) or part.stop <= part.start:
         return stored[part]
-    values = np.empty(part.stop - part.start, stored.dtype)
+    length = part.stop - part.start
+    if len(room.get(stored.name, ())) < length:
+        room[stored.name] = np.empty(length + length // 100, stored.dtype)  # blocks differ a little in size
+    values = room[stored.name][:length]
     stored.read_direct(values, part)
     return values
 

@@ -28,7 +28,7 @@ def log_cpm(counts: np.ndarray) -> np.ndarray:
 
 def tmm_factors(counts: np.ndarray, depths: np.ndarray) -> np.ndarray:
     """Each sample's trimmed mean of log-ratios against a typical sample (Robinson and Oshlack 2010)."""
-    quartiles = np.quantile(counts, 0.75, axis=1) / depths
+    quartiles = np.quantile(np.sort(counts), 0.75, axis=1) / depths  # NumPy sorts faster than it selects
     if np.median(quartiles) > 0:
         typical = np.argmin(np.abs(quartiles - quartiles.mean()))
     else:
@@ -43,12 +43,12 @@ def tmm_factors(counts: np.ndarray, depths: np.ndarray) -> np.ndarray:
 
 
 def _trimmed_shift(sample: np.ndarray, depth: float, typical: np.ndarray, typical_depth: float) -> float:
-    seen = (sample > 0) & (typical > 0)
+    seen = np.flatnonzero((sample > 0) & (typical > 0))
     sample, typical = sample[seen], typical[seen]
     ratios = sample / typical
-    kept = _untrimmed(ratios, _RATIO_TRIM) & _untrimmed(sample * typical, _ABUNDANCE_TRIM)
+    kept = np.flatnonzero(_untrimmed(ratios, _RATIO_TRIM) & _untrimmed(sample * typical, _ABUNDANCE_TRIM))
     variances = 1 / sample[kept] - 1 / depth + 1 / typical[kept] - 1 / typical_depth
-    if not kept.any() or variances.min() <= 0:
+    if not len(kept) or variances.min() <= 0:
         return 0.0
     return float(np.average(np.log(ratios[kept] * typical_depth / depth), weights=1 / variances))
 

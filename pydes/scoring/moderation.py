@@ -36,7 +36,7 @@ def _fit_prior(variances: np.ndarray, df: np.ndarray, trend: np.ndarray | None) 
     logs = np.log(variances) - _log_bias(half_dfs).take(level)
     centre, n_terms = (logs.mean(keepdims=True), 1) if trend is None else _spline_fit(trend, logs)
     logs -= centre
-    excess = logs @ logs / (len(logs) - n_terms) - special.zeta(2, half_dfs).take(level).mean()
+    excess = logs.dot(logs) / (len(logs) - n_terms) - special.zeta(2, half_dfs).take(level).mean()
     if excess <= 0:
         return (variances.mean(keepdims=True) if n_terms == 1 else np.exp(centre)), np.inf
     half_df = _inverse_trigamma(excess)
@@ -77,5 +77,6 @@ def _spline_fit(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
         past = np.maximum(basis[1] - knots, 0)
         cubes = past * past * past / (1 - knots)
         basis[2:] = cubes[:-1] - cubes[-1]
-    coefficients, _, rank, _ = np.linalg.lstsq(basis @ basis.T, basis @ y, rcond=1e-13)
+    # `@` keeps the GIL when its result is small, which would stall a scan's other threads.
+    coefficients, _, rank, _ = np.linalg.lstsq(basis.dot(basis.T), basis.dot(y), rcond=1e-13)
     return coefficients @ basis, int(rank)

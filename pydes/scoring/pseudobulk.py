@@ -1,6 +1,8 @@
 """Sums the counts of cells into samples, holding a few blocks of the matrix at a time."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,27 +10,40 @@ from scipy import sparse
 
 from pydes import progress
 from pydes.compiled import kernel
-from pydes.scoring.blocks import Block, blocks, sliceable
+from pydes.scoring.blocks import Block, Room, blocks, sliceable
+
+
+class _Lane:
+    """A thread that reads and adds every other block. Its own totals keep the order of additions fixed."""
+
+    def __init__(self, matrix: Any, n_samples: int) -> None:
+        self.matrix, self.totals = matrix, np.zeros((n_samples, matrix.shape[1]))
+        self.room: Room = {}
+        self.thread = ThreadPoolExecutor(1)
+
+    def start(self, block: Block, sample_of: np.ndarray) -> Future[None]:
+        def read_and_add() -> None:
+            _add(self.totals, block, block.read(self.matrix, self.room), sample_of[block.rows])
+
+        return self.thread.submit(copy_context().run, read_and_add)  # the context holds progress's listener
 
 
 def sum_cells(matrix: Any, sample_of: np.ndarray, n_samples: int) -> np.ndarray:
     """Samples x genes totals of a cells x genes matrix. A cell whose sample is -1 is skipped."""
     matrix = sliceable(matrix)
-    totals = np.zeros((n_samples, matrix.shape[1]))
     wanted = [block for block in blocks(matrix) if np.any(sample_of[block.rows] >= 0)]
     sample_of = sample_of.astype(np.int32)  # half the cache
-    adding: Future[None] | None = None
-    # One block is added while the next is read.
-    with ThreadPoolExecutor(1) as adder, progress.step("Summing cells", len(wanted)) as advance:
-        for block in wanted:
-            piece = block.read(matrix)
-            if adding:
+    lanes = first, second = _Lane(matrix, n_samples), _Lane(matrix, n_samples)
+    try:
+        with progress.step("Summing cells", len(wanted)) as advance:
+            for adding in [lane.start(block, sample_of) for block, lane in zip(wanted, cycle(lanes))]:
                 adding.result()
-            adding = adder.submit(_add, totals, block, piece, sample_of[block.rows])
-            advance()
-        if adding:
-            adding.result()
-    return totals
+                advance()
+    finally:
+        for lane in lanes:
+            lane.thread.shutdown(cancel_futures=True)
+    first.totals += second.totals
+    return first.totals
 
 
 def _add(totals: np.ndarray, block: Block, piece: Any, sample_of: np.ndarray) -> None:

@@ -115,7 +115,7 @@ def _from_counts(values: np.ndarray, is_test: np.ndarray, study: str) -> LogValu
     logs = np.full(values.shape, np.nan)
     kept = counts.expressed(values, is_test)
     if kept.any():
-        logs[:, kept] = counts.log_cpm(values[:, kept])
+        logs[:, kept] = counts.log_cpm(values.compress(kept, axis=1))  # keeps each sample contiguous
     return LogValues(
         logs, "counts", "Values were read as counts: filtered, normalised by TMM, and turned to log2 CPM."
     )

@@ -58,9 +58,11 @@ def score_study(logs: LogValues, design: Design, test: str, seed: int, study: st
 
 def column_means(values: np.ndarray) -> np.ndarray:
     """The mean of each column's known values, and NaN where it has none."""
-    present = ~np.isnan(values)
+    missing = np.isnan(values)
+    if not missing.any():
+        return values.mean(axis=0)
     with np.errstate(invalid="ignore"):
-        return values.sum(axis=0, where=present) / present.sum(axis=0)
+        return np.where(missing, 0, values).sum(axis=0) / (len(values) - missing.sum(axis=0))
 
 
 def _by_donor(influence: np.ndarray, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
