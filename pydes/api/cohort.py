@@ -112,7 +112,8 @@ def _load(
     else:
         values, samples = _as_samples(expression, roles)
     infinite = np.isinf(values)
-    values[infinite] = np.nan
+    if infinite.any():
+        values = np.where(infinite, np.nan, values)
     message = "Some genes have infinite values, which were treated as missing."
     notes.add_if_any("dropped", message, expression.genes[infinite.any(axis=0)], study=label)
     filled = np.any((values > 0) | (values < 0), axis=1)

@@ -36,7 +36,7 @@ def from_frame(frame: pd.DataFrame, lost: list[str], label: str) -> Value:
 
 
 def to_index(names: Value) -> pd.Index:
-    return pd.Index(["" if name is None else name for name in names.data])
+    return pd.Index([name or "" for name in names.data], dtype=str)
 
 
 def to_matrix(value: Value) -> Any | None:

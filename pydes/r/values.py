@@ -18,7 +18,7 @@ ENVIRONMENT_SLOTS = {"assayData", ".xData"}
 _QUIET_NAN = np.uint64(1 << 51)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Value:
     """An R object. An S4 object's slots are its attributes. Code has a type, but no data.
 
@@ -50,7 +50,7 @@ class Value:
         return self.classes[0] if self.classes else self.type
 
     def has(self, *names: str) -> bool:
-        return all(name in self.attributes for name in names)
+        return self.attributes.keys() >= set(names)
 
     def items(self) -> list[tuple[str, "Value"]]:
         """The elements of a list, with "" where one has no name."""

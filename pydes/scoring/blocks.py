@@ -111,9 +111,10 @@ def _dense(piece: Any) -> np.ndarray:
 
 
 def read_rows(matrix: Any, rows: np.ndarray) -> np.ndarray:
-    """A dense float copy of some rows."""
+    """Some rows as dense floats. They may be the caller's own memory, so do not write to them."""
     if isinstance(matrix, np.ndarray):
-        return np.ascontiguousarray(matrix[rows], float)
+        is_all = np.array_equal(rows, np.arange(len(matrix)))
+        return np.ascontiguousarray(matrix if is_all else matrix[rows], float)
     matrix = sliceable(matrix)
     values = np.empty((len(rows), matrix.shape[1]))
     for block in blocks(matrix):

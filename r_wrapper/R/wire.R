@@ -23,7 +23,9 @@ packNumbers <- function(x, most = 2^27) {
     count <- length(unclass(x))
     starts <- seq.int(1, max(count, 1), most)
     pieceAt <- function(start) if (count <= most) x else .subset(x, start:min(start + most - 1, count))
-    list(data = lapply(starts, function(start) serialize(pieceAt(start), NULL, xdr = FALSE, version = 2)))
+    padding <- raw(2) # aligns the numbers, so that NumPy uses them in place
+    serialized <- function(start) serialize(list(padding, pieceAt(start)), NULL, xdr = FALSE, version = 2)
+    list(data = lapply(starts, serialized))
 }
 
 packText <- function(x) {

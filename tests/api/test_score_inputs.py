@@ -133,6 +133,15 @@ def test_gaps_infinities_and_constant_genes():
         assert_allclose(np.linalg.norm(scores.noise[0].residuals[:5], axis=1), [0, 0, 0, 1, 1], atol=1e-6)
 
 
+@pytest.mark.parametrize("first", [1.0, np.inf])
+def test_the_callers_matrix_is_never_written_to(first):
+    data = cohort()
+    data.X[0, 0] = first
+    expected = score(data.copy()).z
+    data.X.flags.writeable = False
+    assert_allclose(score(data).z, expected)
+
+
 def test_an_empty_library_is_left_out():
     data = as_counts(cohort())
     data.X[0] = 0

@@ -53,7 +53,7 @@ def _saved(array: np.ndarray) -> Value:
 def _table(table: Value) -> pd.DataFrame:
     columns = {name: _column(column) for name, column in table.items()}
     index_name, columns_name = table["axes"].data
-    frame = pd.DataFrame(columns, pd.Index(table["rows"].data, name=index_name))
+    frame = pd.DataFrame(columns, pd.Index(table["rows"].data, dtype=str, name=index_name))
     frame.columns.name = columns_name
     return frame
 

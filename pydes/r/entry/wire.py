@@ -12,8 +12,8 @@ from pydes.r.values import NULL, NUMBER_TYPES, Value, numbers, text
 
 Packet = dict[str, Any]
 
-# In version 2 of R's binary format, a vector's length and then its numbers follow a header of fixed size.
-_LENGTH_AT, _NUMBERS_AT = 18, 22
+# Where wire.R leaves a vector's length and its numbers, in version 2 of R's binary format.
+_LENGTH_AT, _NUMBERS_AT = 36, 40
 
 
 def unpack(packet: Packet) -> Value:
@@ -56,10 +56,7 @@ def pack(value: Value) -> Packet:
 
 def _unpack_numbers(serialized: bytearray, type: str) -> np.ndarray:
     (count,) = _integers(serialized[_LENGTH_AT:_NUMBERS_AT])
-    unpacked = np.frombuffer(serialized, NUMBER_TYPES[type], count)
-    memory = memoryview(serialized)
-    memory[: unpacked.nbytes] = memory[_NUMBERS_AT : _NUMBERS_AT + unpacked.nbytes]  # aligned, in place
-    return unpacked
+    return np.frombuffer(serialized, NUMBER_TYPES[type], count, _NUMBERS_AT)
 
 
 def _unpack_text(packet: Packet) -> list[str | None]:
