@@ -13,7 +13,12 @@ from pydes.io.files import existing, is_path
 from pydes.io.id_map import coverage, translate
 from pydes.io.identifiers import as_text, best_rows, harmonise, identifier_type, tidy
 from pydes.io.matrices import median_by_gene
-from pydes.io.result_checks import require_complete, require_distinct, require_replicates
+from pydes.io.result_checks import (
+    require_complete,
+    require_distinct,
+    require_one_contrast,
+    require_replicates,
+)
 from pydes.io.result_columns import ROLES, SCALES, ResultTable, studies_in
 from pydes.io.result_files import files_in, tables_in
 from pydes.io.result_values import describe_z, scored_rows
@@ -172,7 +177,9 @@ def _most_known(offered: dict[int, pd.Index], known: pd.Index) -> int:
 
 
 def _checked_rows(result: ResultTable, gene_column: int, notes: Notes, study: str) -> pd.DataFrame:
-    rows = scored_rows(result, as_text(result.table.iloc[:, gene_column]), notes, study)
+    genes = as_text(result.table.iloc[:, gene_column])
+    require_one_contrast(genes, result)
+    rows = scored_rows(result, genes, notes, study)
     require_complete(rows, result)
     require_replicates(rows, result, notes, study)
     return rows

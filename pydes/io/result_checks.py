@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from pydes.errors import InputError
+from pydes.io.identifiers import UNUSABLE
 from pydes.io.result_columns import ResultTable
 from pydes.notes import Notes
 
@@ -25,6 +26,17 @@ def require_complete(rows: pd.DataFrame, result: ResultTable) -> None:
         raise InputError(
             f"{result.source} {fault}. pydes needs the unchanged genes too: export every tested gene, "
             f"with no threshold on p or fold change.{advice}"
+        )
+
+
+def require_one_contrast(genes: pd.Index, result: ResultTable) -> None:
+    """Probes of one gene lie anywhere in a table. Tables pasted end to end repeat no gene at first."""
+    repeats = genes[genes != UNUSABLE].duplicated()
+    n_genes = int(np.sum(~repeats))
+    if n_genes >= 100 and repeats.sum() > n_genes / 2 and repeats[: n_genes // 2].mean() < 0.01:
+        raise InputError(
+            f"{result.source} lists its genes over again, as do several tables pasted end to end. "
+            "Give each its own file, or add a column 'study' that tells them apart."
         )
 
 

@@ -376,3 +376,11 @@ def test_p_values_that_do_not_follow_the_statistic_are_refused():
     for p in (stats.norm.sf(table["stat"]), np.sort(table["pvalue"])):
         with pytest.raises(InputError, match="one-sided, or one column was sorted alone"):
             read_results(table.assign(pvalue=p))
+
+
+def test_tables_pasted_end_to_end_are_not_taken_for_probes():
+    stacked = pd.concat([deseq2(z_scores(0)), deseq2(z_scores(1))[100:]])
+    with pytest.raises(InputError, match="end to end"):
+        read_results({"both": stacked})
+    assert read_results(stacked.assign(study=["a"] * 1000 + ["b"] * 900)).z.count().tolist() == [1000, 900]
+    assert noted(read_results({"probes": stacked.sort_values("pvalue")}), "several rows") == 900
