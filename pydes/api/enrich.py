@@ -59,7 +59,7 @@ def enrich(
     min_size, max_size
         Limits on a set's number of genes that can show the event.
     constrain
-        Keep the mixture's up and down components off the null. False fits the paper's model.
+        Keep the mixture's up and down components off the null and each other. False fits the paper's model.
     independent
         For z-scores that come without samples: True states that no two studies share a sample, so that
         correlation between them is not taken for shared noise.

@@ -87,7 +87,7 @@ def fit(z: Any, constrain: bool = True) -> Model:
     z
         Scores, or a genes x studies table of z-scores with NaN for "not measured".
     constrain
-        Keep the up and down components off the null, with |mean| ≥ 1 and variance ≥ 1.
+        Keep the up and down components off the null and each other: |mean| ≥ 1, and 1 ≤ sd ≤ 1 + |mean| / 3.
         False fits the paper's unconstrained model.
     """
     table = as_z(z).dropna(how="all")

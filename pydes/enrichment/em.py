@@ -3,6 +3,8 @@
 All of it is compiled: with Python between the passes, the fits of a scan would queue for the GIL.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pydes.compiled import kernel
@@ -13,8 +15,17 @@ TOLERANCE = 1e-4  # on the log-likelihood, as in the paper
 _JUMP_GROWTH = 4.0
 _NO_GENES = 1e-100
 
-Bounds = tuple[float, float]
-"""The least |mean| and the least variance of the up and down components."""
+
+class Bounds(NamedTuple):
+    """On the up and down components.
+
+    Up may put no more of its genes below −`far_side` than the null does, and down likewise. That is,
+    sd ≤ 1 + |mean| / `far_side`, which at 0 is no bound.
+    """
+
+    least_mean: float
+    least_sd: float
+    far_side: float
 
 
 @kernel
@@ -30,9 +41,9 @@ def step(z: np.ndarray, n_genes: int, point: np.ndarray, bounds: Bounds) -> tupl
         for side in range(2):
             weight, total, squares = moments[study, side]
             if weight > _NO_GENES:  # a component that has lost all its genes keeps its place
-                mean = _bounded_mean(total / weight, side, bounds)
-                variance = (squares - mean * (2 * total - mean * weight)) / weight
-                updated[study, MEANS + side], updated[study, SDS + side] = mean, np.sqrt(max(variance, 0.0))
+                sign = 1 - 2 * side
+                mean, sd = _best_component(sign * total / weight, squares / weight, bounds)
+                updated[study, MEANS + side], updated[study, SDS + side] = sign * mean, sd
     return log_ratio, _made_valid(updated, bounds)
 
 
@@ -45,6 +56,7 @@ def climb(
     Returns the point reached, its log-likelihood ratio, the passes made, whether it has converged, and the
     `longest_jump` to go on with.
     """
+    point = _made_valid(point.copy(), bounds)
     log_ratio, once = step(z, n_genes, point, bounds)
     n_passes = 1
     while True:
@@ -82,14 +94,27 @@ def _made_valid(point: np.ndarray, bounds: Bounds) -> np.ndarray:
     for study in range(len(point) - 1):
         _normalise(point[study, :MEANS])
         for side in range(2):
-            point[study, MEANS + side] = _bounded_mean(point[study, MEANS + side], side, bounds)
-            point[study, SDS + side] = max(abs(point[study, SDS + side]), np.sqrt(bounds[1]))
+            sign, sd = 1 - 2 * side, max(abs(point[study, SDS + side]), bounds.least_sd)
+            mean = max(sign * point[study, MEANS + side], bounds.least_mean, bounds.far_side * (sd - 1))
+            point[study, MEANS + side], point[study, SDS + side] = sign * mean, sd
     return point
 
 
 @kernel
-def _bounded_mean(mean: float, side: int, bounds: Bounds) -> float:
-    return min(mean, -bounds[0]) if side else max(mean, bounds[0])
+def _best_component(average: float, mean_square: float, bounds: Bounds) -> tuple[float, float]:
+    """The likeliest mean and sd within bounds, for values with these moments, taken as going up.
+
+    In 1/sd and mean/sd the problem is convex, so if the far side's bound is broken, the optimum lies on it.
+    """
+    variance, far = max(mean_square - average * average, 0.0), bounds.far_side
+    mean = max(average, bounds.least_mean)
+    sd = max(np.sqrt(variance + (mean - average) ** 2), bounds.least_sd)
+    if mean >= far * (sd - 1):
+        return mean, sd
+    gap = average + far
+    sd = (np.sqrt((far * gap) ** 2 + 4 * (variance + gap * gap)) - far * gap) / 2
+    sd = max(sd, 1 + bounds.least_mean / far)
+    return far * (sd - 1), sd
 
 
 @kernel

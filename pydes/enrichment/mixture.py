@@ -11,9 +11,10 @@ from pydes.enrichment.kernel import to_blocks
 from pydes.enrichment.parameters import Parameters
 
 MAX_PASSES = 10_000
-CONSTRAINED: em.Bounds = (1.0, 1.0)
+# Unbounded, a large study's up component grows so wide that it takes in genes that clearly go down.
+CONSTRAINED = em.Bounds(least_mean=1.0, least_sd=1.0, far_side=3.0)
 # Even the paper's model needs a floor, or a component collapses on the pile of equal permutation z-scores.
-UNCONSTRAINED: em.Bounds = (0.0, 0.25)
+UNCONSTRAINED = em.Bounds(least_mean=0.0, least_sd=0.5, far_side=0.0)
 _RARE, _MOST_OPPOSED, _CLEARLY_BETTER = 0.01, 20, 0.1
 _VALUES_PER_CALL = 10**8  # a fraction of a second, after which progress and Ctrl-C get their turn
 

@@ -91,7 +91,8 @@ def _model(result: "Enrichment") -> Iterator[str]:
             else "Any clear negative correlation between studies among unchanged genes was removed."
         )
     bounds = (
-        "with the up and down components constrained to an absolute mean and a variance of at least 1"
+        "with the up and down components constrained to an absolute mean of at least 1, and a standard "
+        "deviation between 1 and 1 plus a third of that mean"
         if options["constrain"]
         else "without constraints on its components"
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 from pydes.enrichment import em, mixture
 from pydes.enrichment.events import Event, event_probability, expected_share
@@ -30,10 +30,35 @@ def assert_same(first, second, **tolerance):
 @given(seeds, study_counts, st.sampled_from([CONSTRAINED, UNCONSTRAINED]))
 def test_one_pass_is_the_papers(seed, n_studies, bounds):
     truth, z = simulated(seed, n_studies)
-    log_ratio, updated = em.step(to_blocks(z), len(z), truth.point(), bounds)
-    expected_likelihood, expected = paper.em_step(z, truth, *bounds)
+    log_ratio, updated = em.step(to_blocks(z), len(z), truth.point(), bounds._replace(far_side=0.0))
+    expected_likelihood, expected = paper.em_step(z, truth, bounds.least_mean, bounds.least_sd**2)
     assert log_ratio + np.nansum(stats.norm.logpdf(z)) == pytest.approx(expected_likelihood, rel=1e-11)
     assert_same(Parameters.from_point(updated), expected, rtol=1e-9)
+
+
+@given(st.floats(-4, 12), st.floats(0.1, 15))
+def test_a_bounded_component_is_the_likeliest_that_scipy_finds(average, spread):
+    def cost(component):
+        mean, sd = component
+        return np.log(sd) + (spread**2 + (average - mean) ** 2) / (2 * sd**2)
+
+    within_far_side = optimize.LinearConstraint([[1, -3]], lb=-3)
+    best = optimize.minimize(cost, [6, 2], bounds=[(1, None)] * 2, constraints=within_far_side, tol=1e-12)
+    mean, sd = em._best_component(average, spread**2 + average**2, CONSTRAINED)
+    assert min(mean, sd) >= 1 - 1e-12
+    assert stats.norm.cdf(-3, mean, sd) <= stats.norm.cdf(-3) + 1e-12
+    assert cost((mean, sd)) == pytest.approx(best.fun, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_large_studies_a_clear_reversal_is_discordant(seed):
+    rng = np.random.default_rng(seed)
+    shared, own = rng.normal(0, 5, (4000, 1)), rng.normal(0, 3.5, (4000, 3))
+    z = shared + own * [0.6, 0.6, 1.3] + rng.standard_normal(own.shape)
+    weaker_side = np.minimum(z.max(axis=1), -z.min(axis=1))
+    probability = event_probability(z, fit_mixture(z).parameters, Event())
+    assert probability[weaker_side > 4].min() > 0.5
+    assert probability[weaker_side < 0].max() < 0.5
 
 
 @pytest.mark.parametrize("constrain", [True, False])
@@ -41,7 +66,7 @@ def test_the_accelerated_fit_ends_where_plain_em_does(constrain):
     _, z = simulated(1, 4, n_genes=3000)
     bounds = CONSTRAINED if constrain else UNCONSTRAINED
     expected_likelihood, expected = paper.fit(
-        z, starting_point(z), 1e-7, least_mean=bounds[0], least_variance=bounds[1]
+        z, starting_point(z), 1e-7, least_mean=bounds.least_mean, least_variance=bounds.least_sd**2
     )
     fitted = fit_mixture(z, constrain)
     assert fitted.converged
@@ -49,11 +74,11 @@ def test_the_accelerated_fit_ends_where_plain_em_does(constrain):
     assert_same(fitted.parameters, expected, atol=0.02)
 
 
-@given(seeds, study_counts, st.booleans())
-def test_the_likelihood_never_falls(seed, n_studies, pure_noise):
+@given(seeds, study_counts, st.sampled_from([None, 1, 6]))
+def test_the_likelihood_never_falls(seed, n_studies, noise_width):
     _, z = simulated(seed, n_studies, n_genes=300)
-    if pure_noise:
-        z = np.random.default_rng(seed).standard_normal(z.shape)
+    if noise_width:
+        z = np.random.default_rng(seed).normal(0, noise_width, z.shape)
     with pytest.MonkeyPatch.context() as patch:
         values = []
         for passes in range(2, 40, 4):
