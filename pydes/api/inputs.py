@@ -181,7 +181,10 @@ def _sheets_by_name(samples: Any, names: list[str]) -> dict[str, list[Sheet]]:
     sheets = [_as_sheet(sheet) for sheet in as_list(samples)]
     if len(sheets) != len(names):
         return dict.fromkeys(names, sheets)
-    return {name: [sheets[at], *sheets[:at], *sheets[at + 1 :]] for at, name in enumerate(names)}
+    return {
+        name: [replace(sheets[at], assigned=True), *sheets[:at], *sheets[at + 1 :]]
+        for at, name in enumerate(names)
+    }
 
 
 def _as_sheet(sheet: Any) -> Sheet:

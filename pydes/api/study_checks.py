@@ -10,7 +10,7 @@ from pydes.errors import InputError, listing
 from pydes.notes import Notes
 
 MIN_GENES = 200  # fewer say little about a whole study
-_RAREST_SIGN = 0.02
+_RAREST_SIGN, _RARE_SIGN = 0.02, 0.1
 _CLEAR_AGREEMENT = 0.2
 NO_AGREEMENT = 0.1
 _NARROW_NULL, WIDE_NULL = 0.6, 2.0
@@ -43,7 +43,7 @@ def check_studies(z: pd.DataFrame, has_samples: bool, notes: Notes) -> pd.DataFr
     for study in judged:
         if len(twins := between.index[between[study] > 1 - 1e-9]):
             raise InputError(f"{listing([study, *twins])} hold the same z-scores. Give each study once.")
-        doubts = list(_doubts(between, study, widths[study]))
+        doubts = [*_doubts(between, study, widths[study]), *_doubt_of_balance(z[study])]
         studies.loc[study, "doubt"] = " ".join(doubts)
         for doubt in doubts:
             notes.add("warning", doubt, study=study)
@@ -85,4 +85,13 @@ def _doubts(between: pd.DataFrame, study: str, width: float) -> Iterator[str]:
         yield (
             f"Its z-scores crowd near zero (null width {width:.2f}, where 1 is expected), so it says little. "
             "Pairs that were not declared, adjusted p-values, or zeros in place of gaps can do that."
+        )
+
+
+def _doubt_of_balance(z: pd.Series) -> Iterator[str]:
+    up, down = (z > 0).sum() / z.count(), (z < 0).sum() / z.count()
+    if max(up, down) > 1 - _RARE_SIGN:
+        yield (
+            f"{max(up, down):.0%} of its genes go {'up' if up > down else 'down'}, as when the two groups "
+            "were not normalised together. That alone makes them discordant with other studies."
         )

@@ -7,6 +7,7 @@ import typer
 from pydes.cli.check import check
 from pydes.cli.doctor import doctor
 from pydes.cli.groups import with_groups
+from pydes.cli.options import Command
 from pydes.cli.profiles import cluster, decompose
 from pydes.cli.run import example, run
 from pydes.cli.scan import scan
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (example, run, check, cluster, decompose, scan, doctor):
-    app.command()(with_plain_messages(with_groups(command)))
+    app.command(cls=Command)(with_plain_messages(with_groups(command)))
 
 
 def _show_version(asked: bool) -> None:

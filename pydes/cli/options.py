@@ -8,11 +8,29 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Option
+from typer.core import TyperCommand
 
 from pydes.cli.groups import given
 from pydes.errors import InputError, listing
 
 Item = TypeVar("Item")
+
+_ONLY_ONCE = {
+    "sets": "--sets takes one file. Join GMT files into one, as with cat, or run each.",
+    "contrast": "--contrast is given once. For one study a test level, list the levels in it, and name its "
+    "column as --study too.",
+}
+
+
+class Command(TyperCommand):
+    """A repeated option keeps its last value. Where a user would mean both, that is refused."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        names = [parameter.name for parameter in self.make_parser(ctx).parse_args(list(args))[2]]
+        for name, message in _ONLY_ONCE.items():
+            if names.count(name) > 1:
+                ctx.fail(message)
+        return super().parse_args(ctx, args)
 
 
 def column(text: str, *names: str) -> Any:

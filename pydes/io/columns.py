@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pydes.errors import InputError, listing
-from pydes.io.identifiers import as_text
+from pydes.io.identifiers import as_text, identifier_type
 from pydes.io.numbers import holds_numbers, parse_cells
 
 _GENE_NAME = re.compile(
@@ -70,6 +70,8 @@ def is_row_name(name: object) -> bool:
 def gene_columns(table: pd.DataFrame) -> list[int]:
     """The positions of the columns that may name the genes, from left to right."""
     found = [position for position in range(table.shape[1]) if _may_name_genes(table, position)]
+    # Each run of Cufflinks or StringTie numbers its loci anew, so they match no other table's.
+    found.sort(key=lambda at: identifier_type(as_text(table.iloc[:50, at])) == "assembled locus")
     # R and pandas number the rows of a table that has no row names, and filtering leaves gaps in the numbers.
     if found and is_row_name(table.columns[found[0]]) and holds_numbers(table.iloc[:, found[0]]):
         if len(found) > 1:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pydes.errors import InputError, listing
-from pydes.io.columns import require_column
+from pydes.io.columns import is_gene_name, is_row_numbers, require_column
 from pydes.io.expression import Expression
 from pydes.io.files import reading
 from pydes.io.identifiers import as_text
@@ -35,9 +35,9 @@ def from_anndata(adata: Any) -> Container:
     raw = adata.raw if "raw" not in adata.layers else None
     matrices = {"X": adata.X, **({} if raw is None else {"raw": raw.X}), **adata.layers}
     present = {name: matrix for name, matrix in matrices.items() if name is not None and matrix is not None}
-    return Container(
-        present, adata.obs, adata.var, None if raw is None else raw.var, adata.uns.get("X_name", "X")
-    )
+    # anndata's read_lazy leaves these tables on disk too.
+    obs, var = (it if isinstance(it, pd.DataFrame) else it.to_memory() for it in (adata.obs, adata.var))
+    return Container(present, obs, var, None if raw is None else raw.var, adata.uns.get("X_name", "X"))
 
 
 def open_container(path: Path) -> Container:
@@ -82,6 +82,9 @@ def expression_from_container(
     genes: Iterable[Any] = var.index
     if gene_id is not None and gene_id != var.index.name:
         genes = var.iloc[:, require_column(var, gene_id, f"The gene table of {source}")]
+    elif (named := [it for it in var if is_gene_name(it)]) and is_row_numbers(var.index.to_series(name="")):
+        genes = var[named].iloc[:, 0]
+        notes.add("assumed", f"The rows are only numbered, so {named[0]!r} names the genes.", study=study)
     samples = container.obs
     if sheets:
         names = as_text(samples.index)

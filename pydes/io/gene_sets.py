@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pydes.errors import InputError
-from pydes.io.identifiers import UNUSABLE, as_text, describe, positions
+from pydes.errors import InputError, listing
+from pydes.io.identifiers import UNUSABLE, as_text, describe, identifier_type, positions
 from pydes.notes import Notes
 
 MIN_MATCH = 0.05
@@ -47,6 +47,24 @@ def _report_match(names: pd.Index, found: np.ndarray, genes: pd.Index, notes: No
             "Use sets with the data's identifiers, choose another column of the data with gene_id= "
             "(columns= for result tables), or translate them with id_map=."
         )
+    _require_identifiers(names, genes, matched.mean())
     notes.add("dropped" if not matched.all() else "assumed", f"{rate} match the data.", names[~matched])
     respelled = names[matched][names[matched] != genes[found[matched]]]
     notes.add_if_any("merged", "Set members were matched apart from a suffix or letter case.", respelled)
+
+
+def _require_identifiers(names: pd.Index, genes: pd.Index, match_rate: float) -> None:
+    """Row numbers pass for Entrez identifiers, but real ones run far past the number of genes."""
+    if match_rate > 0.95 or not identifier_type(names) == identifier_type(genes) == "Entrez":
+        return
+    members, rows = (pd.to_numeric(it.to_series(), errors="coerce") for it in (names, genes))
+    if rows.min() < 100 and rows.max() < 20 * len(rows) and (members > rows.max()).mean() > 0.05:
+        raise InputError(
+            f"The data's genes ({listing(genes, 3)}) are row numbers, which only look like the sets' Entrez "
+            "identifiers. Name the rows after the genes, or choose their column with gene_id=."
+        )
+    if members.max() < 5 * len(rows) < rows.max() and match_rate < 0.5:
+        raise InputError(
+            f"The sets hold row numbers ({listing(names, 3)}), as limma's ids2indices() gives, which only "
+            "look like the data's Entrez identifiers. Give the sets' own identifiers."
+        )

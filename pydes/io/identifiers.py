@@ -37,6 +37,7 @@ _TYPES = {
     "Ensembl transcript": re.compile(r"ENS[A-Z]*T\d{11}(?:\.\d+)?", re.IGNORECASE),
     "RefSeq": re.compile(r"[NX][MR]_[\d.]+"),
     "Entrez": re.compile(r"\d+"),
+    "assembled locus": re.compile(r"(?:XLOC|TCONS)_\d+|(?:M?STRG|CUFF)\.[\d.]+"),
     "probe": re.compile(r".+_(?:at|st)|ILMN_\d+|A_\d+_P\d+|cg\d{8}"),
     "symbol": re.compile(r"\d*[A-Za-z][\w.@-]{0,19}"),
 }

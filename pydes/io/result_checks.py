@@ -31,9 +31,9 @@ def require_complete(rows: pd.DataFrame, result: ResultTable) -> None:
 
 def require_one_contrast(genes: pd.Index, result: ResultTable) -> None:
     """Probes of one gene lie anywhere in a table. Tables pasted end to end repeat no gene at first."""
-    repeats = genes[genes != UNUSABLE].duplicated()
-    n_genes = int(np.sum(~repeats))
-    if n_genes >= 100 and repeats.sum() > n_genes / 2 and repeats[: n_genes // 2].mean() < 0.01:
+    genes = genes[genes != UNUSABLE]
+    repeats, n_genes = genes.duplicated(), genes.nunique()
+    if n_genes >= 100 and genes[repeats].nunique() > n_genes / 2 and repeats[: n_genes // 2].mean() < 0.01:
         raise InputError(
             f"{result.source} lists its genes over again, as do several tables pasted end to end. "
             "Give each its own file, or add a column 'study' that tells them apart."

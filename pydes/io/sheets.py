@@ -1,7 +1,7 @@
 """Sample sheets, matched to the data by name and never by position."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from pydes.io.numbers import MISSING, parse_cells
 from pydes.notes import Notes
 
 _GAPS = MISSING - {"None", "-"}  # both are common names for "untreated"
+_SAMPLE_NAME = re.compile(r"samples?(id|name)?")
 _ALIGNMENT_FILE = re.compile(r"(?:.*[/\\])?(.+?)(?:[._]?(?:aligned|sorted)[a-z.]*)?\.[bs]am")
 
 
@@ -21,26 +22,41 @@ _ALIGNMENT_FILE = re.compile(r"(?:.*[/\\])?(.+?)(?:[._]?(?:aligned|sorted)[a-z.]
 class Sheet:
     """A table with one row a sample. Any of its columns may be the one that names them.
 
-    A CLS file has no names, and is the one `positional` kind.
+    A CLS file has no names, and is the one `positional` kind. A sheet is `assigned` if the user gave it
+    for the data set at hand.
     """
 
     table: pd.DataFrame
     source: str
     as_written: bool = False
     positional: bool = False
+    assigned: bool = False
 
     def name_column(self, names: pd.Index) -> int:
-        """The column that names most of `names`; among equals, one called "sample", or else the first."""
-        loose = set(_loosened(names)) - {""}
+        return self.name_columns(names)[0]
 
-        def merit(position: int) -> tuple[float, bool]:
-            column = self.table.iloc[:, position]
+    def name_columns(self, names: pd.Index) -> list[int]:
+        """The column that names most of `names`, and any that name about as many, but on other rows.
+
+        Among such rivals, one called "sample", or else the row names, stands alone.
+        """
+        loose, columns = set(_loosened(names)) - {""}, [column for _, column in self.table.items()]
+
+        def merit(column: pd.Series) -> float:
             matches = len(loose.intersection(_loosened(as_text(column).unique())))
             # The row numbers that R writes would match numbered samples by position.
-            doubtful = self.as_written and column.name == "" and is_row_numbers(column)
-            return matches / 2 if doubtful else matches, key(column.name).startswith("sample")
+            return (
+                matches / 2 if self.as_written and column.name == "" and is_row_numbers(column) else matches
+            )
 
-        return max(range(self.table.shape[1]), key=merit)
+        merits, keys = np.array([merit(column) for column in columns]), [key(it.name) for it in columns]
+        best, *close = sorted(
+            np.flatnonzero(merits > 0.8 * merits.max()).tolist() or [0],
+            key=lambda at: (-merits[at], not keys[at].startswith("sample")),
+        )
+        rivals = [best, *(at for at in close if _disagree(columns[best], columns[at], loose))]
+        called_so = [at for at in rivals if _SAMPLE_NAME.fullmatch(keys[at])]
+        return called_so or [at for at in rivals if not keys[at]] or rivals
 
     def rows(self, names: pd.Index) -> np.ndarray:
         """The sheet's first row for each of `names`, or -1. Respelled names match where only one fits."""
@@ -62,13 +78,23 @@ class Sheet:
         for _, column in self.table.items():
             own = as_text(column) == study
             if study and own.any():
-                return type(self)(self.table[own], self.source, self.as_written)
+                return replace(self, table=self.table[own])
         return self
 
 
 def best_sheet(sheets: list[Sheet], names: pd.Index) -> Sheet:
-    """The sheet that lists most of `names`, or the first of equals."""
-    return sheets[0] if len(sheets) == 1 else max(sheets, key=lambda sheet: sheet.count(names))
+    """The assigned sheet, unless it is plainly another data set's. Else the one that lists `names`."""
+    first = sheets[0]
+    if len(sheets) == 1 or (first.assigned and (first.positional or first.count(names) > 1)):
+        return first
+    counts = [sheet.count(names) for sheet in sheets]
+    fitting = [sheet for sheet, count in zip(sheets, counts, strict=True) if 2 * count > max(counts)]
+    if len(fitting) > 1:
+        raise InputError(
+            f"Several sample sheets name the samples {listing(names[fitting[0].rows(names) >= 0], 3)} or "
+            "others of that data set. Give one sheet for each data set, in the same order."
+        )
+    return fitting[0] if fitting else first
 
 
 def match_sheet(
@@ -85,7 +111,13 @@ def match_sheet(
             f"{sheet.source} has rows that disagree for the samples {listing(conflicts)}, going by {column}. "
             "Name each sample on one row, or give each data set its own sheet."
         )
-    rows, name_column = sheet.rows(names), sheet.name_column(names)
+    rows, (name_column, *rivals) = sheet.rows(names), sheet.name_columns(names)
+    if rivals:
+        columns = listing(sheet.table.columns[[name_column, *rivals]])
+        raise InputError(
+            f"In {sheet.source}, the columns {columns} each hold the sample names of {source}, but on "
+            "different rows. Call the right one, and only it, 'sample'."
+        )
     listed = rows >= 0
     if not listed.any():
         raise no_match(sheet, names, source)
@@ -118,6 +150,12 @@ def _loosened(names: pd.Index) -> pd.Index:
     lower = (name.casefold() for name in names)
     bare = (match[1] if (match := _ALIGNMENT_FILE.fullmatch(name)) else name for name in lower)
     return pd.Index([re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name)) for name in bare], dtype=str)
+
+
+def _disagree(first: pd.Series, second: pd.Series, names: set[str]) -> bool:
+    """Whether some row has one of the loosened `names` in the first column, and another in the second."""
+    one, other = _loosened(as_text(first)), _loosened(as_text(second))
+    return bool(np.any(one.isin(names) & other.isin(names) & (one != other)))
 
 
 def _conflicts(sheet: Sheet, names: pd.Index) -> pd.Index:

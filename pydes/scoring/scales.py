@@ -42,6 +42,7 @@ def tell_scale(values: np.ndarray, study: str) -> str:
             raise _ambiguous(study, low, high, "they are as small as logs, but as skewed as linear values")
         return "log"
     _require_no_strays(values, study)
+    _require_one_scale(values, study)
     if low >= 0 and mostly_whole(values):
         return "counts"
     if high < _SMALLEST_LINEAR_PEAK:
@@ -65,6 +66,17 @@ def _require_no_strays(values: np.ndarray, study: str) -> None:
             f"The values of {study!r} look like logs, no larger than {rest:.3g}, but for {large.sum():,}: "
             f"{listing(np.unique(values[large]), 3)}. Correct or blank those cells. If they are right, "
             "state scale='counts', 'linear' or 'log' (--scale)."
+        )
+
+
+def _require_one_scale(values: np.ndarray, study: str) -> None:
+    peaks = np.fmax.reduce(values, axis=1)
+    logged = [row for row in np.flatnonzero(peaks <= _LARGEST_LOG) if not mostly_whole(values[row])]
+    if logged and np.nanmax(peaks) > 10 * _LARGEST_LOG:
+        raise InputError(
+            f"{len(logged)} of the {len(values)} samples of {study!r} look like logs, no larger than "
+            f"{peaks[logged].max():.3g}, but the others reach {np.nanmax(peaks):.4g}. Bring all to one "
+            "scale, or if they are on one, state it with scale= (--scale)."
         )
 
 
@@ -96,6 +108,21 @@ def _ambiguous(study: str, low: float, high: float, why: str) -> InputError:
 def to_log(values: np.ndarray, is_test: np.ndarray, scale: str | None, study: str) -> LogValues:
     """Bring one study's samples x genes to the log scale. `scale` is the user's word, if any."""
     scale = scale or tell_scale(values, study)
+    if not _zeros_are_gaps(values, scale):
+        return _from_scale(values, is_test, scale, study)
+    logs = _from_scale(np.where(values == 0, np.nan, values), is_test, scale, study)
+    return logs._replace(method=f"{logs.method} Zeros lie far below all other values, and count as missing.")
+
+
+def _zeros_are_gaps(values: np.ndarray, scale: str) -> bool:
+    """Mass spectrometry writes 0 for "not measured". Where 0 is a measurement, small values occur too."""
+    zero = values == 0
+    if zero.mean() < 0.01 or zero.all():
+        return False
+    return bool(np.fmin.reduce(values[~zero]) > (4 if scale == "log" else 1000))
+
+
+def _from_scale(values: np.ndarray, is_test: np.ndarray, scale: str, study: str) -> LogValues:
     if scale == "counts":
         return _from_counts(values, is_test, study)
     if scale == "linear":

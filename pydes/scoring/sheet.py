@@ -1,6 +1,6 @@
 """Reads the roles that the user named out of a sample sheet: group, study, donor and covariates."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -29,7 +29,7 @@ class Request:
     @classmethod
     def parse(cls, contrast: Any, covariates: Any = (), **roles: str | None) -> Self:
         parts = _several(contrast)
-        if len(parts) != 3:
+        if len(parts) != 3 or isinstance(contrast, Set | Mapping):  # the order matters
             raise InputError(
                 "contrast must be (column, test level, reference level), such as "
                 f"('tissue', 'tumor', 'normal'), not {contrast!r}."

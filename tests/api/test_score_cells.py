@@ -98,6 +98,7 @@ def test_files_give_the_same_scores(cells, tmp_path, suffix, layout):
         getattr(with_values(cells, getattr(cells.X, layout)()), f"write_{suffix}")(path)
     expected = score(cells).z
     assert_array_equal(score(path).z, expected)
+    assert_array_equal(score(anndata.experimental.read_lazy(path)).z, expected)
     if suffix == "h5ad":
         assert_array_equal(score(anndata.read_h5ad(path, backed="r")).z, expected)
 

@@ -167,3 +167,9 @@ def test_the_example_is_the_command_that_it_prints(shell):
     Path("influenza_samples.tsv").write_text("edited")
     shell("example --inputs .", status=2)
     assert Path("influenza_samples.tsv").read_text() == "edited"
+
+
+@pytest.mark.parametrize("again", ["--gene-sets sets.gmt", "--contrast site B C"])
+def test_an_option_that_a_user_might_expect_to_add_up_is_given_once(shell, again):
+    assert "one" in shell(f"{RUN} {again}", status=2).output
+    assert not Path("out").exists()

@@ -1,5 +1,6 @@
 """The arguments of an R call as the Python verbs take them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,11 @@ from pydes.r.entry.records import is_result, read_result
 from pydes.r.experiment import take_apart
 from pydes.r.tables import dimension_names, is_frame
 from pydes.r.values import NULL, Value
+
+_MISPLACED = {
+    1: re.compile("ref|control|ctrl|base|denom", re.IGNORECASE),
+    2: re.compile("test|treat|case|numer", re.IGNORECASE),
+}
 
 
 def read_arguments(arguments: Value) -> dict[str, Any]:
@@ -39,6 +45,16 @@ def _plain(value: Value, named: bool = False) -> Any:
 def _sequence(value: Value) -> list[Any]:
     plain = _plain(value)
     return plain if isinstance(plain, list) else [plain]
+
+
+def _contrast(value: Value) -> Any:
+    """Its parts go by position, so names that say otherwise must not be ignored."""
+    for position, name in enumerate(value["names"].data):
+        if (misplaced := _MISPLACED.get(position)) and misplaced.match(name or ""):
+            raise InputError(
+                f"contrast is c(column, test, reference), in that order, so {name!r} is misplaced."
+            )
+    return _plain(value)
 
 
 def _scalar(element: Any) -> Any:
@@ -116,6 +132,7 @@ def _gene_sets(value: Value) -> Any:
 
 _READERS: dict[str, Callable[[Value], Any]] = {
     "data": _each(_expression),
+    "contrast": _contrast,
     "profiles": _one(_profiles),
     "samples": _each(inputs.table),
     "paths": _each(inputs.table),

@@ -80,3 +80,9 @@ test_that("a scan ranks a planted marker first", {
     expect_identical(S4Vectors::metadata(ranked)$options$splits, 3L)
     expect_identical(rownames(scanMarkers(se, contrast, "donor", 3, markers = "g1", background = 20)), "g1")
 })
+
+test_that("names on a contrast may not contradict its order", {
+    named <- function(...) scoreStudies(se, setNames(contrast, c(...)), study = "study", pair = "donor")
+    expect_equal(zScores(named("column", "test", "reference")), zScores(scores))
+    expect_error(named("column", "reference", "test"), "misplaced", class = "pydesInputError")
+})
