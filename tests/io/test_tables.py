@@ -112,7 +112,7 @@ def test_repeated_genes_give_their_median(read):
         ("TP53,1.5,2.5\nMYC,3.5,4.5\nEGFR,1,2\n", "no header"),
         ("a,b\n1.5,2.5\n3.5,4.5\n", "no column of gene identifiers"),
         (b"\x80\x04\x95\x00\x00\x00", "not plain text"),
-        (gzip.compress(b"gene,a\n" + b"A,1\n" * 999)[:-12], "Could not read"),
+        (gzip.compress(b"gene,a\n" + b"A,1\n" * 999, mtime=0)[:-12], "Could not read"),
         (b"PK\x03\x04 not a workbook", "Could not read"),
     ],
 )
