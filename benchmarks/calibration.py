@@ -72,24 +72,33 @@ def spiked_figures(scenario: Scenario, pool: ProcessPoolExecutor) -> Iterator[Fi
 
 
 def real_findings() -> Iterator[Figure]:
-    """Of the sets that beat plain random draws of genes across seven cancers, the share still called."""
+    """Of the sets that beat random draws of genes across seven cancers, the share still called."""
     values, sheets = zip(*map(tumours, CANCERS), strict=True)
     data = dict(zip(CANCERS, values, strict=True))
     scores = pydes.score(
         data, samples=pd.concat(sheets), contrast=("tissue", "tumor", "normal"), pair="patient"
     )
     results = {SAMPLES: _enrich(scores), BARE: _enrich(scores.z)}
-    probability, sets = results[SAMPLES].genes["probability"].to_numpy(), results[SAMPLES].sets
-    rng = np.random.default_rng(0)
-    sizes = sets["n_genes"].to_numpy()
-    draws = (rng.choice(probability, sizes.max(), replace=False).cumsum()[sizes - 1] for _ in range(100_000))
-    pvalues = (1 + sum(sums >= sets["observed"].to_numpy() for sums in draws)) / 100_001
-    by_sampling = sets.index[stats.false_discovery_control(pvalues) <= LEVEL]
-    for method, result in results.items():
-        kept = (result.sets["qvalue"][by_sampling] <= LEVEL).mean()
-        yield Figure(
-            f"7 cancers: share kept of {len(by_sampling)} sets that gene sampling calls", method, kept, 0.8
-        )
+    full = results[SAMPLES]
+    for draws, strata in {
+        "all genes": 0 * full.genes["n_studies"],
+        "like coverage": full.genes["n_studies"],
+    }.items():
+        by_sampling = _called_by_sampling(full, strata.to_numpy())
+        work = f"7 cancers: share kept of {len(by_sampling)} sets that draws from {draws} call"
+        for method, result in results.items():
+            yield Figure(work, method, (result.sets["qvalue"][by_sampling] <= LEVEL).mean(), at_least=0.8)
+
+
+def _called_by_sampling(result: pydes.Enrichment, strata: np.ndarray, n_draws: int = 100_000) -> pd.Index:
+    rng, probability = np.random.default_rng(0), result.genes["probability"].to_numpy()
+    sums = np.zeros((n_draws, len(result.sets)))
+    for stratum in np.unique(strata):
+        values, sizes = probability[strata == stratum], (result.membership @ (strata == stratum)).astype(int)
+        for row in sums:
+            row += np.append(0, rng.choice(values, sizes.max(), replace=False).cumsum())[sizes]
+    pvalues = (1 + np.sum(sums >= result.sets["observed"].to_numpy(), axis=0)) / (1 + n_draws)
+    return result.sets.index[stats.false_discovery_control(pvalues) <= LEVEL]
 
 
 def _outcomes(scenario: Scenario, pool: ProcessPoolExecutor) -> pd.DataFrame:

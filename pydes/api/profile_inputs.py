@@ -14,8 +14,9 @@ from pydes.errors import InputError, require_count
 from pydes.io.files import is_path, suffix
 from pydes.limits import require_within
 from pydes.notes import Notes
-from pydes.profiles.preparation import constant, mostly_missing, standardized
+from pydes.profiles.preparation import barely_detected, constant, mostly_missing, standardized
 from pydes.scoring.blocks import Block, sliceable
+from pydes.scoring.scales import to_log, unlogged_scale
 
 
 def as_profiles(source: Any, layer: str | None) -> tuple[pd.DataFrame, Notes]:
@@ -35,7 +36,20 @@ def as_profiles(source: Any, layer: str | None) -> tuple[pd.DataFrame, Notes]:
     table = as_table(source, notes).rename_axis(index="gene", columns="experiment")
     infinite = table.abs() == np.inf
     notes.add_if_any("transformed", "Infinite values count as missing.", table.index[infinite.any(axis=1)])
-    return table.mask(infinite), notes
+    return _logged(table.mask(infinite), notes), notes
+
+
+def _logged(table: pd.DataFrame, notes: Notes) -> pd.DataFrame:
+    """As they stand, counts and intensities would be grouped by library size and their largest values."""
+    values = table.to_numpy().T
+    if (scale := unlogged_scale(values)) is None:
+        return table
+    smallest_group = np.arange(len(values)) < 2  # a gene that only two samples express has a profile
+    logs = to_log(values, smallest_group, scale, "the profiles")
+    notes.add("transformed", logs.method)
+    filtered = np.isnan(logs.values).all(axis=0) & ~np.isnan(values).all(axis=0)
+    notes.add_if_any("dropped", "Genes with too few counts are taken as missing.", table.index[filtered])
+    return pd.DataFrame(logs.values.T, table.index, table.columns)
 
 
 def usable_profiles(table: pd.DataFrame, fewest_values: int, notes: Notes) -> tuple[pd.DataFrame, np.ndarray]:
@@ -45,15 +59,20 @@ def usable_profiles(table: pd.DataFrame, fewest_values: int, notes: Notes) -> tu
     if filled.shape[1] < fewest_values:
         raise InputError(
             f"Profiles need values in at least {fewest_values} {columns}, but there are {filled.shape[1]}."
-            + (" With 2, use standardize=False and a mixture." if filled.shape[1] == 2 else "")
+            + (
+                " With 2, only cluster applies, with standardize=False and a mixture."
+                if filled.shape[1] == 2
+                else ""
+            )
         )
     scarce = mostly_missing(filled.to_numpy())
     flat = constant(filled.to_numpy()) & ~scarce
-    usable = ~scarce & ~flat
+    faint = barely_detected(filled.to_numpy()) & ~scarce & ~flat
+    usable = ~scarce & ~flat & ~faint
     if usable.sum() < 2:
         raise InputError(
-            f"At least 2 {rows} must have a profile, but of {len(table):,}, {flat.sum():,} are constant and "
-            f"{scarce.sum():,} lack over half of their values."
+            f"At least 2 {rows} must have a profile, but of {len(table):,}, {np.sum(flat | faint):,} are "
+            f"constant or nearly so, and {scarce.sum():,} lack over half of their values."
         )
     kept = table.notna()[usable].any()
     notes.add_if_any(
@@ -62,6 +81,8 @@ def usable_profiles(table: pd.DataFrame, fewest_values: int, notes: Notes) -> tu
     message = f"{rows.capitalize()} that lack over half of their values stay unassigned."
     notes.add_if_any("dropped", message, table.index[scarce])
     notes.add_if_any("dropped", f"Constant {rows} stay unassigned.", table.index[flat])
+    message = f"{rows.capitalize()} that are zero but for one or two values stay unassigned."
+    notes.add_if_any("dropped", message, table.index[faint])
     return table.loc[:, kept], usable
 
 

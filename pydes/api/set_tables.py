@@ -11,6 +11,7 @@ from pydes.enrichment.membership import keep_genes
 from pydes.enrichment.sampling import RandomSets
 
 _MAY_LEAD_A_GROUP = 0.05  # a p-value
+_CLEAR_Z = 2
 
 
 def set_table(
@@ -41,10 +42,14 @@ def set_table(
 
 
 def gene_table(probability: np.ndarray, up: np.ndarray, down: np.ndarray, z: pd.DataFrame) -> pd.DataFrame:
+    # The other studies can outvote one in the model, but a pattern should not contradict a clear z-score.
+    is_up, is_down = (
+        (state > PROBABLE) & (sign * z.to_numpy() > -_CLEAR_Z) for state, sign in ((up, 1), (down, -1))
+    )
     columns = {
         "probability": probability,
         "fdr": posterior_fdr(probability),
-        "pattern": describe(up > PROBABLE, down > PROBABLE, list(z.columns)),
+        "pattern": describe(is_up, is_down, list(z.columns)),
         "n_studies": z.count(axis=1),
     }
     return pd.DataFrame(columns, z.index)

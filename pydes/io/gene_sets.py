@@ -63,7 +63,8 @@ def _require_identifiers(names: pd.Index, genes: pd.Index, match_rate: float) ->
             f"The data's genes ({listing(genes, 3)}) are row numbers, which only look like the sets' Entrez "
             "identifiers. Name the rows after the genes, or choose their column with gene_id=."
         )
-    if members.max() < 5 * len(rows) < rows.max() and match_rate < 0.5:
+    # A few long-known genes do have small identifiers.
+    if len(members) > 500 and members.max() < 5 * len(rows) < rows.max() and match_rate < 0.5:
         raise InputError(
             f"The sets hold row numbers ({listing(names, 3)}), as limma's ids2indices() gives, which only "
             "look like the data's Entrez identifiers. Give the sets' own identifiers."

@@ -16,6 +16,15 @@ def constant(values: np.ndarray) -> np.ndarray:
     return highest - lowest <= _ROUNDING * np.abs(highest)
 
 
+def barely_detected(values: np.ndarray) -> np.ndarray:
+    """Among expression levels, the rows that are mostly zero, with at most two other values.
+
+    Thousands of genes with a stray read share a few exact shapes, which would make the tightest clusters.
+    """
+    detected, zeros = np.count_nonzero(values > 0, axis=1), np.count_nonzero(values == 0, axis=1)
+    return (detected <= 2) & (zeros > detected + 1) & ~np.any(values < 0)
+
+
 def centered(values: np.ndarray) -> np.ndarray:
     return values - np.nanmean(values, axis=1, keepdims=True)
 

@@ -80,6 +80,18 @@ def _require_one_scale(values: np.ndarray, study: str) -> None:
         )
 
 
+def _require_measured_zeros(values: np.ndarray, scale: str, study: str) -> None:
+    """Mass spectrometry writes 0 for a gap. Where 0 is a measurement, small values occur too."""
+    zero = values == 0
+    if np.sum(zero & ~zero.all(axis=0)) < 0.01 * values.size:
+        return
+    if (least := np.fmin.reduce(values[~zero])) > (10 if scale == "log" else 1000):
+        raise InputError(
+            f"{zero.mean():.0%} of the values of {study!r} are 0, but no other is below {least:.4g}. If "
+            "zeros mean 'not measured', blank them. If they are measurements, state scale= (--scale)."
+        )
+
+
 def _counts_or_linear(values: np.ndarray, study: str) -> str:
     """Decimals with a wide range: rescaled counts, or values already normalised for depth."""
     totals = np.nansum(values, axis=1)
@@ -105,24 +117,21 @@ def _ambiguous(study: str, low: float, high: float, why: str) -> InputError:
     )
 
 
+def unlogged_scale(values: np.ndarray) -> str | None:
+    """The scale of values that are plainly amounts: never negative, large and very skewed. Else None."""
+    positive = values[values > 0]
+    if np.any(values < 0) or not len(positive):
+        return None
+    if positive.max() < max(_SMALLEST_LINEAR_PEAK, 40 * np.median(positive)):
+        return None
+    return "counts" if mostly_whole(positive) else "linear"
+
+
 def to_log(values: np.ndarray, is_test: np.ndarray, scale: str | None, study: str) -> LogValues:
     """Bring one study's samples x genes to the log scale. `scale` is the user's word, if any."""
-    scale = scale or tell_scale(values, study)
-    if not _zeros_are_gaps(values, scale):
-        return _from_scale(values, is_test, scale, study)
-    logs = _from_scale(np.where(values == 0, np.nan, values), is_test, scale, study)
-    return logs._replace(method=f"{logs.method} Zeros lie far below all other values, and count as missing.")
-
-
-def _zeros_are_gaps(values: np.ndarray, scale: str) -> bool:
-    """Mass spectrometry writes 0 for "not measured". Where 0 is a measurement, small values occur too."""
-    zero = values == 0
-    if zero.mean() < 0.01 or zero.all():
-        return False
-    return bool(np.fmin.reduce(values[~zero]) > (4 if scale == "log" else 1000))
-
-
-def _from_scale(values: np.ndarray, is_test: np.ndarray, scale: str, study: str) -> LogValues:
+    if scale is None:
+        scale = tell_scale(values, study)
+        _require_measured_zeros(values, scale, study)
     if scale == "counts":
         return _from_counts(values, is_test, study)
     if scale == "linear":

@@ -195,3 +195,23 @@ def test_cell_cycle_genes_fall_into_their_published_phases(shared_data):
     table = pd.read_csv(shared_data / "yeast" / "spellman1998_logratio.tsv.gz", sep="\t", index_col=0)
     labels = pydes.cluster(table[table.index.isin(phases.index)], k=5).labels.dropna()
     assert adjusted_rand_score(phases[labels.index], labels) > 0.45
+
+
+@pytest.fixture(scope="module")
+def counts():
+    """Three modules, libraries of very unlike depth, and as many genes again that get a stray read."""
+    truth, rng = simulate.modules(600, 12, 3, noise=0.2), np.random.default_rng(0)
+    levels = truth.data / 2 + rng.normal(8, 2, (600, 1))
+    rates = pd.concat([2**levels, pd.DataFrame(0.03, levels.index + "_silent", levels.columns)])
+    return pd.DataFrame(
+        rng.poisson(rates * rng.uniform(0.2, 5, 12)), rates.index, rates.columns
+    ), truth.labels
+
+
+@pytest.mark.parametrize("form", ["counts", "log CPM"])
+def test_neither_library_size_nor_stray_reads_shape_the_modules(counts, form):
+    table, labels = counts
+    modules = pydes.cluster(table if form == "counts" else np.log2(table / table.sum() * 1e6 + 1), k=3)
+    assert modules.labels[(table > 0).sum(axis=1) <= 2].isna().all()
+    assert adjusted_rand_score(labels, modules.labels[:600].cat.codes) > 0.9
+    assert modules.summary["pattern"].str.contains("down").all()

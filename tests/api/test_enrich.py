@@ -159,3 +159,16 @@ def test_the_only_discordant_set_of_a_concordant_genome_is_found(seed):
         effect=2.5, concordant_share=0.04, discordant_share=0, rng=seed, **plan
     )
     assert called(pydes.enrich(simulated.data, simulated.gene_sets)) == {"set_1"}
+
+
+@pytest.mark.filterwarnings("ignore:Few genes look unchanged")
+def test_no_pattern_contradicts_a_clear_z_score():
+    rng = np.random.default_rng(0)
+    z = pd.DataFrame(
+        rng.choice([-2.5, 0, 2.5], (3000, 1)) + rng.normal(0, 1.3, (3000, 12)), columns=[*"ABCDEFGHIJKL"]
+    )
+    z = z.add_prefix("G", axis="index")
+    z.loc["G0"] = [-2.2, *[3] * 11]
+    result = pydes.enrich(z, {"some": z.index[:30]}, independent=True)
+    assert result.states.loc["G0", "A"] > 0.5
+    assert result.genes.loc["G0", "pattern"] == f"up: {', '.join(z.columns[1:])}"

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import pydes
 from pydes import InputError, PydesWarning
-from tests.scoring.cohorts import CONTRAST, cohort, noted, with_values
+from tests.scoring.cohorts import CONTRAST, cohort, with_values
 
 DATA = cohort()
 TABLE, SHEET = DATA.to_df().T, DATA.obs.rename_axis("barcode")
@@ -63,6 +63,7 @@ def test_row_numbers_are_not_taken_for_entrez_identifiers():
     places = {f"set{start}": list(range(start, 3000, 30)) for start in range(1, 20)}
     sets = {name: z.index[members] for name, members in places.items()}
     assert len(pydes.enrich(z, sets).sets) == 19
+    assert len(pydes.enrich(z, {"long known": range(1, 60)}).sets) == 1
     with pytest.raises(InputError, match="ids2indices"):
         pydes.enrich(z, places)
     with pytest.raises(InputError, match=r"data's genes .* are row numbers"):
@@ -89,11 +90,15 @@ def test_logged_samples_among_linear_ones_are_refused(logged):
 
 
 @pytest.mark.parametrize("form", [lambda x: x + 15, lambda x: 2**x * 1e4, lambda x: np.rint(2**x * 1e4)])
-def test_zeros_far_below_all_other_values_are_gaps(form):
+def test_zeros_far_below_all_other_values_need_the_users_word(form):
     gaps = np.random.default_rng(0).random(DATA.shape) < 0.1
-    zeros, blanks = (with_values(DATA, np.where(gaps, filler, form(DATA.X))) for filler in (0, np.nan))
-    assert_allclose(z_of(zeros), z_of(blanks))
-    assert len(noted(pydes.score(zeros, CONTRAST, study="site"), "count as missing")) == 1
+    zeros = with_values(DATA, np.where(gaps, 0, form(DATA.X)))
+    with pytest.raises(InputError, match="'not measured', blank them"):
+        z_of(zeros)
+    assert z_of(zeros, scale="linear").notna().all(axis=None)
+    assert (
+        z_of(with_values(DATA, np.where(gaps[0], 0, form(DATA.X)))).count().tolist() == [np.sum(~gaps[0])] * 2
+    )
 
 
 def test_zeros_among_small_values_are_measurements():
