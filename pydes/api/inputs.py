@@ -40,7 +40,7 @@ def as_expressions(
     sheets = _sheets_by_name(samples, list(sources))
     found: dict[str, Expression] = {}
     lacking: list[str] = []
-    tables = [name for name, item in sources.items() if not _is_container(item)]
+    tables = [name for name, item in sources.items() if not is_container(item)]
     layers = {name: None if name in tables and len(tables) < len(sources) else layer for name in sources}
     if layer is not None:
         notes.add_if_any("assumed", "Plain tables have no layers, and are used as they are.", tables)
@@ -132,7 +132,7 @@ def _as_expression(
     item: Any, sheets: list[Sheet], layer: str | None, gene_id: str | None, notes: Notes, study: str
 ) -> Expression:
     source = str(item) if is_path(item) else study or "the data"
-    if _is_container(item):
+    if is_container(item):
         return expression_from_container(_as_container(item), sheets, layer, gene_id, source, notes, study)
     if layer is not None:
         raise InputError(f"{source} is a plain table, which has no layer {layer!r}. Leave layer= out.")
@@ -146,7 +146,7 @@ def _as_expression(
     return replace(expression, samples=overlaid(own, expression.samples))
 
 
-def _is_container(item: Any) -> bool:
+def is_container(item: Any) -> bool:
     stored = is_path(item) and suffix(Path(item)) in (".h5ad", ".zarr")
     return is_r(item) or stored or hasattr(item, "obs_names")
 

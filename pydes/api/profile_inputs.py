@@ -1,17 +1,15 @@
 """What `cluster` and `decompose` take: a table of profiles, and a number of groups to look for."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pydes.api.inputs import as_expressions, as_table, is_r
+from pydes.api.inputs import as_expressions, as_table, is_container
 from pydes.api.scores import Scores
 from pydes.errors import InputError, require_count
-from pydes.io.files import is_path, suffix
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.profiles.preparation import barely_detected, constant, mostly_missing, standardized
@@ -31,7 +29,7 @@ def as_profiles(source: Any, layer: str | None) -> tuple[pd.DataFrame, Notes]:
         notes = (
             Notes.from_rows(source.attrs.get("notes", [])) if isinstance(source, pd.DataFrame) else Notes()
         )
-    if layer is not None or _is_container(source):
+    if layer is not None or is_container(source):
         source = _from_container(source, layer, notes)
     table = as_table(source, notes).rename_axis(index="gene", columns="experiment")
     infinite = table.abs() == np.inf
@@ -111,11 +109,6 @@ def as_candidates(k: Any, most: int, why: str) -> list[int] | None:
 def recorded_k(candidates: list[int] | None) -> int | list[int] | None:
     """The `k` that repeats the call, for a result's options."""
     return candidates[0] if candidates and len(candidates) == 1 else candidates
-
-
-def _is_container(source: Any) -> bool:
-    on_disk = is_path(source) and suffix(Path(source)) in (".h5ad", ".zarr")
-    return on_disk or hasattr(source, "obs_names") or is_r(source)
 
 
 def _from_container(source: Any, layer: str | None, notes: Notes) -> pd.DataFrame:

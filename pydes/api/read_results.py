@@ -16,8 +16,8 @@ from pydes.io.matrices import median_by_gene
 from pydes.io.result_checks import (
     require_complete,
     require_distinct,
-    require_one_contrast,
     require_replicates,
+    require_unstacked,
 )
 from pydes.io.result_columns import ROLES, SCALES, ResultTable, studies_in
 from pydes.io.result_files import files_in, tables_in
@@ -178,7 +178,7 @@ def _most_known(offered: dict[int, pd.Index], known: pd.Index) -> int:
 
 def _checked_rows(result: ResultTable, gene_column: int, notes: Notes, study: str) -> pd.DataFrame:
     genes = as_text(result.table.iloc[:, gene_column])
-    require_one_contrast(genes, result)
+    require_unstacked(genes, result)
     rows = scored_rows(result, genes, notes, study)
     require_complete(rows, result)
     require_replicates(rows, result, notes, study)

@@ -68,7 +68,7 @@ def is_row_name(name: object) -> bool:
 
 
 def gene_columns(table: pd.DataFrame) -> list[int]:
-    """The positions of the columns that may name the genes, from left to right."""
+    """The positions of the columns that may name the genes, the likeliest first."""
     found = [position for position in range(table.shape[1]) if _may_name_genes(table, position)]
     # Each run of Cufflinks or StringTie numbers its loci anew, so they match no other table's.
     found.sort(key=lambda at: identifier_type(as_text(table.iloc[:50, at])) == "assembled locus")
@@ -86,10 +86,14 @@ def _varied_texts(table: pd.DataFrame) -> list[int]:
     return [it for it in texts if not holds_numbers(table.iloc[:, it]) and _varied(table.iloc[:, it])]
 
 
-def _may_number_rows(column: pd.Series) -> bool:
+def small_as_row_numbers(numbers: pd.Series) -> bool:
     """Row numbers stay small beside the table's length, where Entrez and probe ids run to millions."""
+    return bool(numbers.max() < 20 * len(numbers))
+
+
+def _may_number_rows(column: pd.Series) -> bool:
     unnamed = key(column.name) in ("", "x", "unnamed0", "index")
-    return unnamed and bool(pd.to_numeric(parse_cells(column), errors="coerce").max() < 20 * len(column))
+    return unnamed and small_as_row_numbers(pd.to_numeric(parse_cells(column), errors="coerce"))
 
 
 def _reads_as_names(column: pd.Series) -> bool:

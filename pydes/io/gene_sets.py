@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pydes.errors import InputError, listing
+from pydes.io.columns import small_as_row_numbers
 from pydes.io.identifiers import UNUSABLE, as_text, describe, identifier_type, positions
 from pydes.notes import Notes
 
@@ -58,7 +59,7 @@ def _require_identifiers(names: pd.Index, genes: pd.Index, match_rate: float) ->
     if match_rate > 0.95 or not identifier_type(names) == identifier_type(genes) == "Entrez":
         return
     members, rows = (pd.to_numeric(it.to_series(), errors="coerce") for it in (names, genes))
-    if rows.min() < 100 and rows.max() < 20 * len(rows) and (members > rows.max()).mean() > 0.05:
+    if rows.min() < 100 and small_as_row_numbers(rows) and (members > rows.max()).mean() > 0.05:
         raise InputError(
             f"The data's genes ({listing(genes, 3)}) are row numbers, which only look like the sets' Entrez "
             "identifiers. Name the rows after the genes, or choose their column with gene_id=."

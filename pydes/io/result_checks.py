@@ -29,7 +29,7 @@ def require_complete(rows: pd.DataFrame, result: ResultTable) -> None:
         )
 
 
-def require_one_contrast(genes: pd.Index, result: ResultTable) -> None:
+def require_unstacked(genes: pd.Index, result: ResultTable) -> None:
     """Probes of one gene lie anywhere in a table. Tables pasted end to end repeat no gene at first."""
     genes = genes[genes != UNUSABLE]
     repeats, n_genes = genes.duplicated(), genes.nunique()

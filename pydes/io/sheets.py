@@ -103,9 +103,10 @@ def match_sheet(
     """One row for each of `names`, blank where the sheet has none, and a mask of those that it has."""
     if sheet.positional:
         return _by_position(sheet, names, source), np.ones(len(names), dtype=bool)
-    if len(_conflicts(sheet, names)):
-        sheet = sheet.only(study)
     if len(conflicts := _conflicts(sheet, names)):
+        sheet = sheet.only(study)
+        conflicts = _conflicts(sheet, names)
+    if len(conflicts):
         column = sheet.table.columns[sheet.name_column(names)] or "its row names"
         raise InputError(
             f"{sheet.source} has rows that disagree for the samples {listing(conflicts)}, going by {column}. "

@@ -49,7 +49,7 @@ class Block(NamedTuple):
 
 
 def _read_slice(stored: Any, part: slice, room: Room) -> np.ndarray:
-    """h5py's plain slicing holds the GIL, which would stall the thread that adds the previous block."""
+    """h5py's plain slicing holds the GIL, which would stall the thread that adds another block."""
     if not hasattr(stored, "read_direct") or part.stop > len(stored) or part.stop <= part.start:
         return stored[part]
     length = part.stop - part.start
