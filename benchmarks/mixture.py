@@ -8,10 +8,10 @@ import pandas as pd
 import pydes
 from benchmarks.harness import Figure, against, seconds
 from benchmarks.job import Job
-from pydes.enrichment import em
-from pydes.enrichment.kernel import to_blocks
-from pydes.enrichment.mixture import CONSTRAINED, fit_mixture, starting_point
-from tests.enrichment import paper
+from pydes.paper import em
+from pydes.paper.kernel import to_blocks
+from pydes.paper.mixture import CONSTRAINED, fit_mixture, starting_point
+from tests.paper import paper
 
 
 def run() -> Iterator[Figure]:

@@ -6,8 +6,8 @@ from typing import Any, get_args
 import numpy as np
 
 from pydes import defaults, hints
+from pydes.api.as_profiles import Profiles, as_candidates, as_profiles, recorded_k, scaled, usable_profiles
 from pydes.errors import InputError, require_choice, require_count, require_flag
-from pydes.inputs.profiles import Profiles, as_candidates, as_profiles, recorded_k, scaled, usable_profiles
 from pydes.notes import Notes
 from pydes.parallel import one_blas_thread
 from pydes.profiles import hierarchical

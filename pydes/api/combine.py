@@ -55,10 +55,10 @@ def combine(
     genes = parts[0].z.index.append([it.z.index for it in parts[1:]]).unique().rename("gene")
     require_within("genes", len(genes), "The combined scores")
 
-    z, effects, errors = (
-        pd.concat([getattr(it, table).reindex(genes) for it in parts], axis=1).set_axis(studies, axis=1)
-        for table in ("z", "effects", "errors")
-    )
+    tables = {
+        name: pd.concat([it.by_gene[name].reindex(genes) for it in parts], axis=1).set_axis(studies, axis=1)
+        for name in parts[0].by_gene
+    }
     noise, fingerprints = share_units(*_noise_apart(parts, genes), studies, notes)
     message = (
         "Scores stored by an early release cannot show that they share samples, and are taken to share none."
@@ -66,7 +66,6 @@ def combine(
     notes.add_if_any(
         "assumed", message, [name for it in parts if it.noise and not it.fingerprints for name in it.z]
     )
-    levels = [it.expression.reindex(genes) for it in parts if it.expression is not None]
     stated = [it.noise_correlation for it in parts if it.noise_correlation is not None]
     common = {
         name: value
@@ -74,14 +73,11 @@ def combine(
         if all(name in it.options and it.options[name] == value for it in parts)
     }
     return Scores(
-        z=z,
-        effects=effects,
-        design=stacked([it.design for it in parts]).assign(**coverage(z)),
+        **tables,
+        design=stacked([it.design for it in parts]).assign(**coverage(tables["z"])),
         notes=notes.table(),
         options=common | {"combined": [it.options for it in parts]},
         noise=noise,
-        expression=pd.concat(levels, axis=1).mean(axis=1) if levels else None,
-        errors=errors,
         noise_correlation=pd.concat(stated).reindex(index=studies, columns=studies) if stated else None,
         renamed=all_renamed([*(it.renamed for it in parts), renamed(given, names)]),
         fingerprints=fingerprints,
@@ -110,9 +106,7 @@ def _named(scores: Scores, name: str) -> Scores:
     names = {study: f"{name}: {study}" if len(studies) > 1 else name for study in studies}
     return replace(
         scores,
-        z=scores.z.rename(columns=names),
-        effects=scores.effects.rename(columns=names),
-        errors=scores.errors.rename(columns=names),
+        **{part: it.rename(columns=names) for part, it in scores.by_gene.items()},
         design=scores.design.rename(index=names).replace({"reference_is_test_of": names}),
         noise_correlation=None if stated is None else stated.rename(index=names, columns=names),
         notes=scores.notes.assign(study=[names.get(it, it or name) for it in scores.notes["study"]]),
@@ -146,12 +140,9 @@ def _with_genes(scores: Scores, names: pd.Index, notes: Notes) -> Scores:
     fingerprints = [it.on(old[rows]) for it in scores.fingerprints]
     return replace(
         scores,
-        z=scores.z.iloc[rows].set_axis(genes),
-        effects=scores.effects.iloc[rows].set_axis(genes),
-        errors=scores.errors.iloc[rows].set_axis(genes),
+        **{part: it.iloc[rows].set_axis(genes) for part, it in scores.by_gene.items()},
         design=scores.design.assign(identifiers=identifier_type(genes)),
         noise=scores.noise and tuple(it and replace(it, residuals=it.residuals[rows]) for it in scores.noise),
-        expression=None if scores.expression is None else scores.expression.iloc[rows].set_axis(genes),
         renamed=None if scores.renamed is None else scores.renamed.map(new_name).dropna(),
         fingerprints=tuple(it._replace(genes=pd.Index(new_name[it.genes])) for it in fingerprints),
     )

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, progress
+from pydes.api.as_profiles import Profiles, as_candidates, as_profiles, recorded_k, scaled, usable_profiles
 from pydes.errors import require_flag
-from pydes.inputs.profiles import Profiles, as_candidates, as_profiles, recorded_k, scaled, usable_profiles
 from pydes.notes import Notes
 from pydes.parallel import one_blas_thread
 from pydes.profiles.latent import MAX_ROUNDS, Decomposition, LatentModel, choose_processes, most_processes

@@ -10,27 +10,27 @@ import pandas as pd
 from scipy import sparse
 
 from pydes import defaults
+from pydes.api.as_scores import ScoresLike, as_scores
 from pydes.api.fit import fit_and_note
+from pydes.api.preparing import Prepared, Settings, prepare, prepare_analysis, prepare_sets
 from pydes.enrichment import gene_test, tables
 from pydes.enrichment.activity import Activity
-from pydes.enrichment.des import enrichment_scores, posterior_fdr
 from pydes.enrichment.directions import set_directions
 from pydes.enrichment.drivers import find_drivers
-from pydes.enrichment.events import event_probability
 from pydes.enrichment.set_test import SMALLEST_PVALUE
 from pydes.errors import InputError, PydesWarning
-from pydes.inputs.scores import ScoresLike, as_scores
-from pydes.inputs.studies import Prepared, Settings, prepare, prepare_analysis, prepare_sets
 from pydes.io.genes.collections import GeneSets
 from pydes.notes import Notes
+from pydes.paper.des import enrichment_scores, posterior_fdr
+from pydes.paper.posterior import event_probability
 from pydes.pl.report import render
 from pydes.pl.summary import for_notebook, for_terminal
 from pydes.results.enrichment import BeyondNoise, EnrichmentTables
 from pydes.results.model import Model
 from pydes.results.modules import Modules
-from pydes.scoring.meta import studies_needed
-from pydes.scoring.multiplicity import LEVEL, qvalues
 from pydes.seeds import Rng, as_seed
+from pydes.stats.meta import studies_needed
+from pydes.stats.multiplicity import LEVEL, qvalues
 
 
 class Enrichment(EnrichmentTables):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from pydes import defaults, hints
-from pydes.enrichment.events import Event
-from pydes.enrichment.mixture import Fit, fit_mixture
+from pydes.api.as_scores import ScoresLike, as_scores
 from pydes.errors import require_flag
-from pydes.inputs.scores import ScoresLike, as_scores
 from pydes.notes import Notes
+from pydes.paper.mixture import Fit, fit_mixture
 from pydes.results.model import Model
+from pydes.stats.events import Event
 
 
 def fit(z: ScoresLike, constrain: bool = defaults.CONSTRAIN) -> Model:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from pydes import hints
+from pydes.api.as_profiles import as_candidates, recorded_k
 from pydes.api.cluster import fit_clusters
 from pydes.enrichment.directions import pattern_texts
 from pydes.errors import InputError, require_share
-from pydes.inputs.profiles import as_candidates, recorded_k
 from pydes.notes import Notes
 from pydes.profiles.preparation import mostly_missing
 from pydes.profiles.search import RESTARTS

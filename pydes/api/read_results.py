@@ -25,6 +25,7 @@ from pydes.notes import Notes
 from pydes.results.scores import Scores
 from pydes.scoring.expression import best_rows
 from pydes.spelling import UNUSABLE, clean_labels
+from pydes.stats.student import implied_df
 from pydes.store.folder import written_files
 
 Names = str | Collection[str] | None
@@ -108,7 +109,8 @@ def read_results(
         design=design,
         notes=notes.table(),
         options=options | {"sheets": _as_names(sheets), "trust": trusted},
-        expression=_mean_expression(means),
+        df=z * 0 + implied_df(z.to_numpy(), (effects / errors).to_numpy()),
+        levels=means,
         errors=errors,
         renamed=None if id_table is None else renamed(given, genes),
         noise_correlation=stated_correlation(results, flipped),
@@ -158,15 +160,6 @@ def _one_row_a_gene(rows: pd.DataFrame, notes: Notes, study: str) -> pd.DataFram
 def _side_by_side(rows: dict[str, pd.DataFrame], columns: list[str]) -> list[pd.DataFrame]:
     joined = pd.concat(rows, axis="columns", sort=False).rename_axis("gene").swaplevel(axis="columns")
     return [joined.loc[:, [column]].droplevel(0, axis="columns") for column in columns]
-
-
-def _mean_expression(means: pd.DataFrame) -> pd.Series | None:
-    """Tools give means on different log scales, so each is first moved to the others' level."""
-    means = means.dropna(axis="columns", how="all")
-    if means.empty:
-        return None
-    offsets = means.sub(means.mean(axis="columns"), axis="index").median()
-    return (means - offsets).mean(axis="columns")
 
 
 def _design(

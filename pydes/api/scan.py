@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints
-from pydes.enrichment.events import Event
-from pydes.enrichment.markers import Job, Row, measure, measure_each, ranked
 from pydes.errors import InputError, require_count, require_flag
 from pydes.io.genes.id_map import IdMap
 from pydes.io.genes.identifiers import find_gene, positions
@@ -19,12 +17,14 @@ from pydes.io.samples.accepted import DataSets, SampleSheets
 from pydes.io.samples.data_sets import as_expressions
 from pydes.limits import require_within
 from pydes.notes import Notes
+from pydes.paper.markers import Job, Row, measure, measure_each, ranked
 from pydes.parallel import run_tasks
 from pydes.scoring.cohort import Study, only_paired_study, read_studies
 from pydes.scoring.request import ContrastLike, Request
 from pydes.scoring.splits import Split
 from pydes.scoring.subsets import PairedCohort
 from pydes.seeds import Rng, as_seed
+from pydes.stats.events import Event
 from pydes.store.checkpoint import checkpointed
 from pydes.store.record import Record
 from pydes.version import __version__

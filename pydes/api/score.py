@@ -22,7 +22,7 @@ from pydes.scoring.cohort import Study, only_paired_study, read_studies, some_pa
 from pydes.scoring.fingerprints import Fingerprints, share_units
 from pydes.scoring.request import Contrasts, Request
 from pydes.scoring.splits import Split
-from pydes.scoring.study import TESTS, StudyScores, column_means, score_study, spread_rows
+from pydes.scoring.study import TESTS, StudyScores, score_study, spread_rows
 from pydes.seeds import Rng, as_seed
 
 
@@ -194,6 +194,7 @@ def _summary(study: Study) -> dict[str, Any]:
     levels = design.samples["level"].to_numpy()
     test, reference = levels[design.is_test], levels[~design.is_test]
     own = {"factors": study.logs.has_own_factors, "weights": study.logs.weights is not None}
+    depth = {} if np.isnan(study.logs.depth) else {"depth": study.logs.depth}
     return {
         "source": study.data_set,
         "scale": study.logs.scale,
@@ -204,6 +205,7 @@ def _summary(study: Study) -> dict[str, Any]:
         "n_pairs": len(design.donors) if design.paired else 0,
         "covariates": ", ".join(design.covariates),
         "from_object": ", ".join(name for name, was_used in own.items() if was_used),
+        **depth,
     } | ({"n_cells": n_cells} if n_cells > len(design.samples) else {})
 
 
@@ -222,7 +224,9 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Sc
             [spread_rows(getattr(it.scores, part), rows[it.data_set], len(genes), np.nan) for it in scored]
         )
 
-    z, effects, errors = (pd.DataFrame(aligned(part).T, genes, names) for part in ("z", "effects", "errors"))
+    z, effects, errors, df, levels = (
+        pd.DataFrame(aligned(part).T, genes, names) for part in ("z", "effects", "errors", "df", "means")
+    )
     noise, fingerprints = share_units(*_numbered_noise(scored, genes, rows), names, notes)
     identifiers = {data_set: identifier_type(it) for data_set, it in own_genes.items()}
     design = pd.DataFrame([it.summary | ranges.get(it.name, {}) for it in scored], names)
@@ -237,8 +241,9 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Sc
         design=design,
         notes=notes.table().drop_duplicates(ignore_index=True),  # each contrast reads the sheet anew
         noise=noise,
-        expression=pd.Series(column_means(aligned("means")), genes),
         errors=errors,
+        df=df,
+        levels=levels,
         fingerprints=fingerprints,
     )
 
@@ -257,7 +262,7 @@ def _numbered_noise(
         StudyNoise(
             spread_rows(it.scores.residuals, rows[it.data_set], len(genes), 0),
             units(it.data_set, it.scores.donors),
-            it.scores.df,
+            it.scores.noise_df,
         )
         for it in scored
     ]

@@ -23,8 +23,8 @@ def check(
     scheduler: Scheduler = None,
 ) -> None:
     """Show what `run` would understand, without fitting."""
-    from pydes.inputs.scores import as_scores
-    from pydes.inputs.studies import Settings, prepare, prepare_sets
+    from pydes.api.as_scores import as_scores
+    from pydes.api.preparing import Settings, prepare, prepare_sets
     from pydes.notes import Notes
 
     settings = Settings(**search.arguments(paper))

@@ -156,7 +156,7 @@ class Search:
                 raise InputError(f"--paper means --no-{name}. Leave out one of --paper and --{name}.")
         if self.min_size > self.max_size:
             raise InputError(f"--min-size {self.min_size} is above --max-size {self.max_size}.")
-        from pydes.inputs.studies import Settings
+        from pydes.api.preparing import Settings
 
         arguments: dict[str, Any] = given(self) | off_in_paper
         Settings(**arguments)  # refuses a wrong value before the data are read

@@ -64,7 +64,7 @@ class Profiles:
                 f"With {flags(options) or 'several files'}, say which groups give the log-ratios: "
                 "--contrast COLUMN TEST REFERENCE."
             )
-        from pydes.inputs.scores import written_scores
+        from pydes.api.as_scores import written_scores
 
         scores = written_scores(self.data[0])
         return {"profiles": self.data[0] if scores is None else scores, **reading}
@@ -125,7 +125,7 @@ def _counts(k: list[str] | None) -> int | list[int] | None:
 
 
 def _finish(result: "Modules | Processes", kind: str, sets: list[str] | None, out: Path) -> None:
-    from pydes.scoring.multiplicity import LEVEL
+    from pydes.stats.multiplicity import LEVEL
 
     summary = result.summary.drop(columns="pattern", errors="ignore")
     if sets:

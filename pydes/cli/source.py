@@ -157,7 +157,7 @@ def _holds_only_a_result(item: str) -> bool:
 
 
 def _finished_scores(path: str, *, is_alone: bool) -> "Scores":
-    from pydes.inputs.scores import as_scores, written_scores
+    from pydes.api.as_scores import as_scores, written_scores
 
     if (scores := written_scores(path)) is not None:
         return scores

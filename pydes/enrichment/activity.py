@@ -10,10 +10,10 @@ from pydes import tails
 from pydes.enrichment.changes import Changes
 from pydes.enrichment.set_noise import Noise, WeightedNoise
 from pydes.noise import StudyNoise, unit_rows
-from pydes.scoring import meta
-from pydes.scoring.correlation import study_correlation
-from pydes.scoring.multiplicity import qvalues
-from pydes.scoring.student import approximate_z, widened_df
+from pydes.stats import meta
+from pydes.stats.correlation import study_correlation
+from pydes.stats.multiplicity import qvalues
+from pydes.stats.student import approximate_z, widened_df
 
 _FEWEST_GENES = 2
 

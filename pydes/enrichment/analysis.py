@@ -11,14 +11,14 @@ from scipy import sparse
 
 from pydes.enrichment.activity import Activity, ActivityTest
 from pydes.enrichment.changes import Changes
-from pydes.enrichment.events import Event
 from pydes.enrichment.gene_evidence import Side, side
-from pydes.enrichment.membership import in_batches
 from pydes.enrichment.set_noise import Noise
 from pydes.enrichment.set_test import GeneByGene, set_pvalues
 from pydes.enrichment.strata import stratify
 from pydes.parallel import run_tasks
-from pydes.scoring.multiplicity import qvalues
+from pydes.stats.events import Event
+from pydes.stats.membership import in_batches
+from pydes.stats.multiplicity import qvalues
 
 
 class Tested(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse, special
 
-from pydes.enrichment.near_null import correlation_near_zero
+from pydes.stats.near_null import correlation_near_zero
 
 # In real cohorts the usual value holds the error rate. Only data in which sets hardly stray earn less.
 USUAL_CORRELATION, _LEAST_CORRELATION = 0.15, 0.03

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from pydes.scoring.student import approximate_z, implied_df, usable_errors
+from pydes.stats.student import approximate_z, implied_df, usable_errors
 
 _FEWEST_GENES = 200  # in a smaller panel most genes may truly change
 _NEGLIGIBLE_SHIFT = 0.2  # as a share of the spread of the study's statistics

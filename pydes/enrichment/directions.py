@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from pydes.enrichment.events import Event
 from pydes.enrichment.gene_test import CLEAR_Z
+from pydes.stats.events import Event
 
 _MANY_DRIVERS = 1 / 3  # their mean state
 

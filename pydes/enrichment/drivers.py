@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from pydes.scoring.multiplicity import LEVEL, qvalues
+from pydes.stats.multiplicity import LEVEL, qvalues
 
 _SHARED_DRIVERS = 0.5
 

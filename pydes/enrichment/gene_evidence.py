@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pydes.enrichment.events import Event
+from pydes.stats.events import Event
 
 _GATE_MIDDLE, _GATE_STEEPNESS = 1.5, 1.7  # a logistic curve close to Φ(z − 1.5)
 _WEAKEST_MIDDLE = 0.0  # the least of several z-scores lies below their common mean

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from pydes.enrichment.events import Event
-from pydes.scoring.multiplicity import opposition_pvalues, simes
+from pydes.stats.events import Event
+from pydes.stats.multiplicity import opposition_pvalues, simes
 
 CLEAR_Z = 2.0
 # The p-values of genes with the event are taken as Beta(a, 1). Half of them then lie below 0.01.

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from pydes.enrichment.changes import Changes
 from pydes.noise import StudyNoise
-from pydes.scoring.student import NORMAL_DF
+from pydes.stats.student import NORMAL_DF
 
 
 class Prior(NamedTuple):

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse, special
 
-from pydes.enrichment.events import Event
 from pydes.enrichment.gene_evidence import Side, gene_evidence
 from pydes.enrichment.gene_test import event_pvalues
 from pydes.enrichment.responsiveness import Responsiveness
 from pydes.enrichment.sampling import RandomSets
 from pydes.enrichment.set_noise import Noise, WeightedNoise, over_studies
-from pydes.scoring.multiplicity import simes
-from pydes.scoring.student import widened_df
+from pydes.stats.events import Event
+from pydes.stats.multiplicity import simes
+from pydes.stats.student import widened_df
 
 SMALLEST_PVALUE = 1e-300
 _WEIGHT_OF_THE_WHOLE = 0.2  # it adds only the sets whose genes all move a little

@@ -7,9 +7,9 @@ from scipy import sparse
 from pydes.enrichment.analysis import Analysis
 from pydes.enrichment.directions import pattern_texts, shared_directions, shows_event
 from pydes.enrichment.drivers import group_leaders
-from pydes.enrichment.events import Event
 from pydes.enrichment.gene_test import CLEAR_Z, event_pvalues, probabilities
-from pydes.scoring.multiplicity import LEVEL, qvalues, screened_replication_pvalues
+from pydes.stats.events import Event
+from pydes.stats.multiplicity import LEVEL, qvalues, screened_replication_pvalues
 
 _MAY_LEAD_A_GROUP = 0.05  # a p-value
 

@@ -12,9 +12,9 @@ from pydes import hints
 from pydes.errors import InputError, listing, require_choice, require_count, require_share
 from pydes.pl import labels
 from pydes.results.enrichment import EnrichmentTables
-from pydes.scoring.meta import UPPER_END
-from pydes.scoring.multiplicity import LEVEL
-from pydes.scoring.student import implied_df
+from pydes.stats.meta import UPPER_END
+from pydes.stats.multiplicity import LEVEL
+from pydes.stats.student import implied_df
 
 _BINS = 61
 

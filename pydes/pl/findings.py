@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes.enrichment.events import Event
 from pydes.pl import data, labels
 from pydes.results.enrichment import EnrichmentTables
-from pydes.scoring.multiplicity import LEVEL
+from pydes.stats.events import Event
+from pydes.stats.multiplicity import LEVEL
 
 _MOST_NAMED = 6  # studies on one side of a pattern; more are counted
 _SHARED_GENES = 0.5  # with this share of its genes in a better set, a set adds little to a short list

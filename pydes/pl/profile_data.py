@@ -11,8 +11,8 @@ from pydes.io.text.columns import require_column
 from pydes.notes import Notes
 from pydes.results.modules import Modules
 from pydes.scoring.factors import as_factor
-from pydes.scoring.multiplicity import LEVEL
 from pydes.spelling import clean_labels
+from pydes.stats.multiplicity import LEVEL
 
 
 def ordered_profiles(modules: Modules) -> tuple[pd.DataFrame, pd.DataFrame]:

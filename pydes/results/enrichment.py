@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pydes.enrichment.events import Event
-from pydes.enrichment.membership import membership_matrix
-from pydes.enrichment.study_checks import agreement
+from pydes.checks.studies import agreement
 from pydes.notes import Notes
 from pydes.results.model import Model
 from pydes.results.result import Result
 from pydes.results.scores import Scores
-from pydes.scoring.multiplicity import LEVEL
+from pydes.stats.events import Event
+from pydes.stats.membership import membership_matrix
+from pydes.stats.multiplicity import LEVEL
 from pydes.store.annotate import annotate
 from pydes.store.record import Record
 

@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pydes.enrichment.events import Event, expected_share
-from pydes.enrichment.mixture import Fit
-from pydes.enrichment.parameters import INDEPENDENT
+from pydes.paper.mixture import Fit
+from pydes.paper.parameters import INDEPENDENT
+from pydes.paper.posterior import expected_share
+from pydes.stats.events import Event
 
 _STATES = ("null", "up", "down")
 

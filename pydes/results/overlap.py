@@ -5,7 +5,7 @@ import pandas as pd
 
 from pydes.io.genes.collections import GeneSets, TestedSets, tested_sets
 from pydes.notes import Notes
-from pydes.scoring.multiplicity import qvalues
+from pydes.stats.multiplicity import qvalues
 
 
 def overlap_table(

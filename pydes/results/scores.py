@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count, takewhile
 from typing import Any, Self
 
@@ -16,9 +17,9 @@ from pydes.notes import Notes
 from pydes.results.result import Result
 from pydes.results.study_tables import coverage, pooled_row
 from pydes.scoring.fingerprints import Fingerprints
-from pydes.scoring.meta import gene_meta_analysis
-from pydes.scoring.pooling import pool_studies, pooled_correlation
 from pydes.spelling import clean_labels
+from pydes.stats.meta import gene_meta_analysis
+from pydes.stats.pooling import pool_studies, pooled_correlation
 from pydes.store.record import Record
 
 
@@ -41,10 +42,12 @@ class Scores(Result):
     noise
         Each study's residuals, in the order of the columns. None for a study that came without
         samples, and None altogether if all did.
-    expression
-        Each gene's mean log expression, where it is known.
     errors
         Genes x studies: the standard errors of the effects. NaN where a table gives none.
+    df
+        Genes x studies: the errors' degrees of freedom. Infinite where a z-score comes from no t-test.
+    levels
+        Genes x studies: mean log expression, where it is known.
     noise_correlation
         Studies x studies: the correlation of their noise where a table's model states it, and else NaN.
     renamed
@@ -59,17 +62,33 @@ class Scores(Result):
     notes: pd.DataFrame = field(default_factory=lambda: Notes().table())
     options: dict[str, Any] = field(default_factory=dict)
     noise: tuple[StudyNoise | None, ...] | None = None
-    expression: pd.Series | None = None
     errors: pd.DataFrame = field(default_factory=pd.DataFrame)
     noise_correlation: pd.DataFrame | None = None
     renamed: pd.Series | None = None
     fingerprints: tuple[Fingerprints, ...] = ()
+    df: pd.DataFrame = field(default_factory=pd.DataFrame)
+    levels: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
-        if self.errors.shape != self.z.shape:
-            object.__setattr__(self, "errors", self.errors.reindex_like(self.z).astype(float))
+        for name, unknown in {"errors": np.nan, "df": np.inf, "levels": np.nan}.items():
+            if getattr(self, name).shape != self.z.shape:
+                object.__setattr__(self, name, pd.DataFrame(unknown, self.z.index, self.z.columns))
         if self.noise is not None and not any(self.noise):
             object.__setattr__(self, "noise", None)
+
+    @property
+    def by_gene(self) -> dict[str, Any]:
+        """The tables of genes x studies, by the name of their attribute."""
+        return {name: getattr(self, name) for name in ("z", "effects", "errors", "df", "levels")}
+
+    @cached_property
+    def expression(self) -> pd.Series | None:
+        """Each gene's mean log expression, where it is known. Each study is moved to the others' level."""
+        levels = self.levels.dropna(axis="columns", how="all")
+        if levels.empty:
+            return None
+        offsets = levels.sub(levels.mean(axis="columns"), axis="index").mean()
+        return (levels - offsets).mean(axis="columns")
 
     def __getitem__(self, studies: str | Iterable[str]) -> Self:
         chosen = self._positions(studies)
@@ -77,9 +96,7 @@ class Scores(Result):
         stated = self.noise_correlation
         return replace(
             self,
-            z=z,
-            effects=self.effects.iloc[:, chosen],
-            errors=self.errors.iloc[:, chosen],
+            **{name: it.iloc[:, chosen] for name, it in self.by_gene.items()},
             design=self.design.iloc[chosen].assign(**coverage(z)),
             notes=self.notes[~self.notes["study"].isin(others)].reset_index(drop=True),
             noise=self.noise and tuple(self.noise[study] for study in chosen),
@@ -144,6 +161,8 @@ class Scores(Result):
             z=z,
             effects=effects,
             errors=errors,
+            df=pd.DataFrame(),
+            levels=pd.DataFrame({name: self.levels.iloc[:, it].mean(axis=1) for name, it in members.items()}),
             design=pd.concat(rows).assign(**coverage(z)),
             notes=notes.table(),
             options=self.options
@@ -218,7 +237,7 @@ class Scores(Result):
             tables["noise_correlation"] = self.noise_correlation.rename_axis(index="study")
         if self.renamed is not None:
             tables["renamed"] = self.renamed.rename_axis("identifier").to_frame("gene")
-        arrays = {} if self.expression is None else {"expression": self.expression.to_numpy()}
+        arrays = {"df": self.df.to_numpy(), "levels": self.levels.to_numpy()}
         for position, study in enumerate(self.noise or ()):
             if study is not None:
                 arrays |= {f"{part}_{position}": np.atleast_1d(it) for part, it in vars(study).items()}
@@ -243,7 +262,8 @@ class Scores(Result):
             notes=Notes.from_rows(details["notes"]).table(),
             options=details["options"],
             noise=tuple(_stored_noise(record, position) for position in range(z.shape[1])),
-            expression=pd.Series(arrays["expression"], z.index) if "expression" in arrays else None,
+            df=pd.DataFrame(arrays["df"], z.index, z.columns),
+            levels=pd.DataFrame(arrays["levels"], z.index, z.columns),
             errors=tables.get("errors", pd.DataFrame()),
             noise_correlation=tables.get("noise_correlation"),
             renamed=tables["renamed"]["gene"] if "renamed" in tables else None,

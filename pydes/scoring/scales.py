@@ -31,6 +31,7 @@ class LogValues(NamedTuple):
     method: str
     weights: np.ndarray | None = None
     has_own_factors: bool = False
+    depth: float = np.nan  # the mean library size of counts, which sets what the prior count is worth
 
     @property
     def has_trend(self) -> bool:
@@ -201,10 +202,12 @@ def _from_counts(
         logs[:, kept] = counts.log_cpm(values, libraries)[:, kept]
     elif kept.any():
         values = values.compress(kept, axis=1)  # keeps each sample contiguous
-        logs[:, kept] = counts.log_cpm(values, counts.tmm_library_sizes(values))
+        libraries = counts.tmm_library_sizes(values)
+        logs[:, kept] = counts.log_cpm(values, libraries)
     by = "TMM" if sizes is None else "the object's own factors"
     method = f"Values were read as counts: filtered, normalised by {by}, and turned to log2 CPM."
-    return LogValues(logs, "counts", method, has_own_factors=sizes is not None)
+    depth = np.nan if libraries is None else float(libraries.mean())
+    return LogValues(logs, "counts", method, has_own_factors=sizes is not None, depth=depth)
 
 
 def _from_linear(values: np.ndarray) -> LogValues:

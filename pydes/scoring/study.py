@@ -23,10 +23,11 @@ class StudyScores(NamedTuple):
     z: np.ndarray
     effects: np.ndarray
     errors: np.ndarray
+    df: np.ndarray
     means: np.ndarray
     residuals: np.ndarray
     donors: np.ndarray
-    df: float
+    noise_df: float
 
 
 def score_study(logs: LogValues, design: Design, test: str, seed: int, study: str) -> StudyScores:
@@ -55,16 +56,17 @@ def score_study(logs: LogValues, design: Design, test: str, seed: int, study: st
     if test == "permutation":
         z = np.full(len(errors), np.nan)
         z[tested] = permutation_z(observations[:, tested], contrast, design.paired, seed)
+        df = np.full(len(errors), np.inf)  # these z-scores come from no t distribution
     else:
         z = tabulated_z(fit.effects / errors, df)
 
     fit.influence[:, ~tested] = 0
     donors, by_donor = _by_donor(fit.influence, design.donors)
-    by_gene = (z, fit.effects, errors, np.where(tested, means[seen], np.nan))
+    by_gene = (z, fit.effects, errors, *(np.where(tested, it, np.nan) for it in (df, means[seen])))
     rows = np.flatnonzero(seen)
-    z, effects, errors, means = (spread_rows(it, rows, len(seen), np.nan) for it in by_gene)
+    z, effects, errors, df, means = (spread_rows(it, rows, len(seen), np.nan) for it in by_gene)
     residuals = spread_rows(unit_rows(by_donor.T), rows, len(seen), 0)
-    return StudyScores(z, effects, errors, means, residuals, donors, float(fit.df.max()))
+    return StudyScores(z, effects, errors, df, means, residuals, donors, float(fit.df.max()))
 
 
 def spread_rows(values: np.ndarray, rows: np.ndarray, n_rows: int, fill: float) -> np.ndarray:

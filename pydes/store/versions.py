@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pydes.errors import InputError
+from pydes.stats.student import implied_df
 from pydes.store.record import FORMAT_VERSION, Record
 
 
@@ -33,7 +34,19 @@ def _from_format_1(record: Record) -> Record:
     return replace(record, arrays=record.arrays | arrays)
 
 
-_MIGRATIONS: dict[int, Callable[[Record], Record]] = {1: _from_format_1}
+def _from_format_2(record: Record) -> Record:
+    """Format 3 keeps each gene's degrees of freedom, which its t and z imply, and its level in each study."""
+    if "scores" not in record.tables:
+        return record
+    z, arrays = record.tables["scores"], dict(record.arrays)
+    t = record.tables["effects"] / record.tables.get("errors", np.nan)
+    unmeasured = 0 * z.to_numpy(float)
+    arrays["df"] = unmeasured + implied_df(z.to_numpy(float), t.to_numpy(float))
+    arrays["levels"] = unmeasured + np.reshape(arrays.pop("expression", np.nan), (-1, 1))
+    return replace(record, arrays=arrays)
+
+
+_MIGRATIONS: dict[int, Callable[[Record], Record]] = {1: _from_format_1, 2: _from_format_2}
 """For each earlier format, the step to the next."""
 
 

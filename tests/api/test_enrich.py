@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import pydes
 from pydes import InputError, PydesWarning
-from pydes.enrichment import mixture
+from pydes.paper import mixture
 
 CONTRAST = ("group", "test", "reference")
 

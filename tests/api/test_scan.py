@@ -7,8 +7,9 @@ import pytest
 import pydes
 from pydes import InputError, progress
 from pydes.api.scan import scan_record
-from pydes.enrichment.events import Event, event_probability
-from pydes.enrichment.mixture import fit_mixture
+from pydes.paper.mixture import fit_mixture
+from pydes.paper.posterior import event_probability
+from pydes.stats.events import Event
 from pydes.store.folder import write_folder
 from tests.scoring.cohorts import CONTRAST, as_counts, cohort
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import pydes
 from pydes import InputError, hints
-from pydes.scoring.correlation import study_correlation
+from pydes.stats.correlation import study_correlation
 from tests.scoring.cohorts import CONTRAST, DRUG, as_counts, cohort, noted, trial, with_values
 
 

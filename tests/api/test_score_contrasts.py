@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pydes
 from pydes import InputError, PydesWarning
-from pydes.scoring.correlation import study_correlation
+from pydes.stats.correlation import study_correlation
 from tests.scoring.cohorts import CONTRAST, DRUG, as_counts, cohort, noted, trial
 
 

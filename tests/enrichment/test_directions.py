@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pydes.enrichment.directions import pattern_texts, set_directions, shared_directions
-from pydes.enrichment.membership import membership_matrix
+from pydes.stats.membership import membership_matrix
 
 
 def test_a_pattern_names_the_studies_on_each_side():

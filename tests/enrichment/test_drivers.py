@@ -1,7 +1,7 @@
 import numpy as np
 
 from pydes.enrichment.drivers import find_drivers, group_leaders
-from pydes.enrichment.membership import membership_matrix
+from pydes.stats.membership import membership_matrix
 
 
 def test_only_a_called_set_has_drivers_that_are_not_called_among_all_genes():

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints, tails
-from pydes.enrichment import near_null
-from pydes.enrichment.near_null import FEWEST_GENES
-from pydes.enrichment.study_checks import CUT_JOINTLY, TOO_NARROW, has_one_sign
+from pydes.checks.studies import CUT_JOINTLY, TOO_NARROW, has_one_sign
 from pydes.errors import InputError, listing
 from pydes.io.results.columns import is_adjusted
 from pydes.io.results.studies import ResultTable
 from pydes.io.results.values import MANY, is_signed
 from pydes.notes import Notes
+from pydes.stats import near_null
+from pydes.stats.near_null import FEWEST_GENES
 
 _HANDFUL = 10
 _IDENTICAL = 0.9999

@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from pydes.enrichment.near_null import FEWEST_GENES
 from pydes.io.results.studies import ResultTable
+from pydes.stats.near_null import FEWEST_GENES
 
 _GENES = 1000
 _MOST_LEFT_OVER = 0.15

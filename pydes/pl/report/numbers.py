@@ -12,7 +12,7 @@ from pydes.io.genes.translation import as_symbols, recognise
 from pydes.pl import data, findings, labels, palette
 from pydes.pl.summary import Section
 from pydes.results.enrichment import EnrichmentTables
-from pydes.scoring.multiplicity import LEVEL
+from pydes.stats.multiplicity import LEVEL
 
 _OVERVIEW_SETS = 20
 _PATTERN_WIDTH = 100

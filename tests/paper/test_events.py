@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pydes import InputError
-from pydes.enrichment import events
-from pydes.enrichment.events import Event
-from tests.enrichment import paper
+from pydes.paper.posterior import event_probability, expected_share
+from pydes.stats.events import Event
+from tests.paper import paper
 
 EVENTS = [Event(), Event(min_each=2), Event(min_each=3), Event("concordant"), Event("up"), Event("down")]
 
@@ -24,11 +24,11 @@ def test_probabilities_match_all_patterns_by_brute_force(seed, n_studies, event)
     shown = paper.shows(event, patterns, ~np.isnan(z))
     posterior = (weights * shown).sum(axis=1) / weights.sum(axis=1)
     # No absolute tolerance: the tiniest probabilities must keep their digits too.
-    np.testing.assert_allclose(events.event_probability(z, parameters, event), posterior, rtol=1e-9)
+    np.testing.assert_allclose(event_probability(z, parameters, event), posterior, rtol=1e-9)
 
     prior = paper.pattern_weights(np.full((1, n_studies), np.nan), parameters)[1][0]
     complete = paper.shows(event, patterns, np.ones((1, n_studies), bool))[0]
-    assert events.expected_share(parameters, event) == pytest.approx(complete @ prior)
+    assert expected_share(parameters, event) == pytest.approx(complete @ prior)
 
 
 @pytest.mark.parametrize(

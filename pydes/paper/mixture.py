@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pydes import progress
-from pydes.enrichment import em
-from pydes.enrichment.events import Event, expected_share
-from pydes.enrichment.kernel import sums_of_squares, to_blocks
-from pydes.enrichment.parameters import Parameters
+from pydes.paper import em
+from pydes.paper.kernel import sums_of_squares, to_blocks
+from pydes.paper.parameters import Parameters
+from pydes.paper.posterior import expected_share
+from pydes.stats.events import Event
 
 MAX_PASSES = 10_000
 # Unbounded, a large study's up component grows so wide that it takes in genes that clearly go down.

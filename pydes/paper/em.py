@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pydes.compiled import kernel
-from pydes.enrichment.kernel import expectation
-from pydes.enrichment.parameters import MEANS, SDS, log_terms
+from pydes.paper.kernel import expectation
+from pydes.paper.parameters import MEANS, SDS, log_terms
 
 TOLERANCE = 1e-4  # on the log-likelihood, as in the paper
 _SINGLE_ROUNDING = 5e-8  # of the log-likelihood in single precision, for each gene

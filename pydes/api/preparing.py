@@ -8,22 +8,22 @@ import pandas as pd
 from scipy import sparse
 
 from pydes import defaults, hints
+from pydes.api.independence import require_independent
+from pydes.checks.opposition import require_unopposed
+from pydes.checks.studies import check_studies
 from pydes.enrichment.analysis import Analysis
 from pydes.enrichment.assumed_noise import correlation_between_studies, correlation_within_sets
 from pydes.enrichment.changes import Changes
-from pydes.enrichment.events import Event
-from pydes.enrichment.opposition import require_unopposed
 from pydes.enrichment.set_noise import ASSUMED_DF, Noise, Prior
-from pydes.enrichment.study_checks import check_studies
 from pydes.errors import InputError, listing, require_flag, require_share
-from pydes.inputs.independence import require_independent
 from pydes.io.genes.collections import GeneSets, TestedSets, tested_sets
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
 from pydes.results.scores import Scores
-from pydes.scoring.correlation import study_correlation
-from pydes.scoring.meta import studies_needed
-from pydes.scoring.student import NORMAL_DF
+from pydes.stats.correlation import study_correlation
+from pydes.stats.events import Event
+from pydes.stats.meta import studies_needed
+from pydes.stats.student import NORMAL_DF
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from scipy import special
 
 from pydes.errors import InputError, require_count
 from pydes.noise import StudyNoise
-from pydes.scoring.correlation import study_correlation
-from pydes.scoring.multiplicity import (
+from pydes.stats.correlation import study_correlation
+from pydes.stats.multiplicity import (
     LEVEL,
     opposition_pvalues,
     qvalues,
     replication_pvalues,
     screened_replication_pvalues,
 )
-from pydes.scoring.student import NORMAL_DF, approximate_z, implied_df, usable_errors
+from pydes.stats.student import NORMAL_DF, approximate_z, implied_df, usable_errors
 
 UPPER_END = 0.975  # of a 95% interval
 

@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from pydes.enrichment import em, mixture
-from pydes.enrichment.events import Event, event_probability, expected_share
-from pydes.enrichment.kernel import MOST_STUDIES_IN_SINGLE, to_blocks
-from pydes.enrichment.mixture import CONSTRAINED, UNCONSTRAINED, fit_mixture, starting_point
-from pydes.enrichment.parameters import Parameters
-from tests.enrichment import paper
+from pydes.paper import em, mixture
+from pydes.paper.kernel import MOST_STUDIES_IN_SINGLE, to_blocks
+from pydes.paper.mixture import CONSTRAINED, UNCONSTRAINED, fit_mixture, starting_point
+from pydes.paper.parameters import Parameters
+from pydes.paper.posterior import event_probability, expected_share
+from pydes.stats.events import Event
+from tests.paper import paper
 
 seeds, study_counts = st.integers(0, 2**32 - 1), st.integers(2, 8)
 

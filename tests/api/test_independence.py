@@ -6,8 +6,8 @@ import pytest
 
 import pydes
 from pydes import InputError, simulate
-from pydes.inputs.independence import require_independent
-from pydes.inputs.scores import as_scores
+from pydes.api.as_scores import as_scores
+from pydes.api.independence import require_independent
 
 CONTRAST, DESIGN = ("group", "test", "reference"), {"study": "study", "pair": "donor"}
 DATA = simulate.expression().data

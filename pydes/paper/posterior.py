@@ -1,59 +1,11 @@
-"""What counts as an event for a gene, and its probability under the mixture."""
-
-from dataclasses import dataclass
-from typing import TypeVar, get_args
+"""The probability of an event under the mixture."""
 
 import numpy as np
 
-from pydes import defaults, hints
 from pydes.compiled import kernel
-from pydes.enrichment.kernel import BLOCK, posterior, scratch, to_blocks
-from pydes.enrichment.parameters import DOWN, INDEPENDENT, NULL, UP, Parameters
-from pydes.errors import InputError, require_choice, require_count
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Event:
-    """Discordant is at least `min_each` studies up and as many down.
-
-    The others need every study that measured the gene, and at least `min_agreeing` of them.
-    """
-
-    name: str = defaults.EVENT
-    min_each: int = defaults.MIN_EACH
-    min_agreeing: int = 2
-
-    def __post_init__(self) -> None:
-        require_choice("event", self.name, get_args(defaults.EventName))
-        require_count("min_each", self.min_each)
-        if self.min_each > 1 and not self.is_discordant:
-            raise InputError(
-                f"{hints.parameter('min_each')} applies to the event 'discordant' only, not to {self.name!r}."
-            )
-
-    @property
-    def is_discordant(self) -> bool:
-        return self.name == "discordant"
-
-    @property
-    def adjective(self) -> str:
-        return f"consistently {self.name}" if self.name in ("up", "down") else self.name
-
-    @property
-    def min_studies(self) -> int:
-        """A gene measured in fewer studies cannot show the event."""
-        return 2 * self.min_each if self.is_discordant else max(self.min_agreeing, 2)
-
-    @property
-    def unanimous_states(self) -> tuple[int, ...]:
-        """The states that make the event when every study is in one of them."""
-        return {"discordant": (), "concordant": (UP, DOWN), "up": (UP,), "down": (DOWN,)}[self.name]
-
-    def sides(self, up: T, down: T) -> list[T]:
-        """Those of the two directions in which the studies may agree."""
-        return [up if state == UP else down for state in self.unanimous_states]
+from pydes.paper.kernel import BLOCK, posterior, scratch, to_blocks
+from pydes.paper.parameters import DOWN, INDEPENDENT, NULL, UP, Parameters
+from pydes.stats.events import Event
 
 
 def event_probability(z: np.ndarray, parameters: Parameters, event: Event) -> np.ndarray:
@@ -69,7 +21,7 @@ def expected_share(parameters: Parameters, event: Event) -> float:
 
 
 def block_probability(blocks: np.ndarray, log_terms: tuple[np.ndarray, ...], event: Event) -> np.ndarray:
-    unanimous = np.array(event.unanimous_states, dtype=np.int64)
+    unanimous = np.array(event.sides(UP, DOWN), dtype=np.int64)
     return np.minimum(_event_pass(blocks, *log_terms, int(event.min_each), unanimous).ravel(), 1.0)
 
 

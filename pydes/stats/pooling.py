@@ -12,8 +12,8 @@ import numpy as np
 from scipy import special
 
 from pydes.noise import StudyNoise, unit_rows
-from pydes.scoring.correlation import mean_correlation, without_bias
-from pydes.scoring.meta import UPPER_END
+from pydes.stats.correlation import mean_correlation, without_bias
+from pydes.stats.meta import UPPER_END
 
 _Z_95 = special.ndtri(UPPER_END)
 _ROUNDING = 1e-6  # of residuals, which are float32

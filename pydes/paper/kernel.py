@@ -8,7 +8,7 @@ arithmetic is in the precision of the z-scores.
 import numpy as np
 
 from pydes.compiled import floored_exp, kernel, log
-from pydes.enrichment.parameters import DOWN, INDEPENDENT, NULL, UP
+from pydes.paper.parameters import DOWN, INDEPENDENT, NULL, UP
 
 BLOCK = 256
 MOST_STUDIES_IN_SINGLE = 16  # beyond this, the product over studies lifts its floor into view

@@ -4,10 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pydes.enrichment.events import Event
-from pydes.enrichment.kernel import to_blocks
-from pydes.enrichment.markers import opposition
-from tests.enrichment import paper
+from pydes.paper.kernel import to_blocks
+from pydes.paper.markers import opposition
+from pydes.stats.events import Event
+from tests.paper import paper
 
 EVENTS = [Event(), Event(min_each=2)]
 seeds = st.integers(0, 2**32 - 1)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pydes.enrichment import near_null
+from pydes.stats import near_null
 
 
 def noise(correlation, n_genes=40_000):

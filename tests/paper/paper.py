@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from pydes.enrichment.parameters import Parameters
+from pydes.paper.parameters import Parameters
 
 
 def densities(z, parameters):

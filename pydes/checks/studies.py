@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints
-from pydes.enrichment import near_null
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
+from pydes.stats import near_null
 
 _RAREST_SIGN, _RARE_SIGN = 0.02, 0.1
 _NO_AGREEMENT, _CLEAR_AGREEMENT = 0.1, 0.2

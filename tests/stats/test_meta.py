@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import pydes
-from pydes.scoring import meta
-from pydes.scoring.multiplicity import qvalues, replication_pvalues
+from pydes.stats import meta
+from pydes.stats.multiplicity import qvalues, replication_pvalues
 
 METAFOR = """
 given <- as.matrix(read.csv(commandArgs(TRUE)))

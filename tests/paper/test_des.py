@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from pydes.enrichment.des import enrichment_scores, posterior_fdr
-from pydes.enrichment.membership import membership_matrix
+from pydes.paper.des import enrichment_scores, posterior_fdr
+from pydes.stats.membership import membership_matrix
 
 THETA = 0.2
 

@@ -5,8 +5,8 @@ from scipy import stats
 
 import pydes
 from pydes import InputError, PydesWarning, tails
-from pydes.enrichment.opposition import require_unopposed
-from pydes.enrichment.study_checks import agreement, check_studies
+from pydes.checks.opposition import require_unopposed
+from pydes.checks.studies import agreement, check_studies
 from pydes.notes import Notes
 
 NO_DESIGN = pd.DataFrame()

@@ -1,0 +1,1 @@
+"""Every guard on a study: what is refused, and what is doubted."""

@@ -1,1 +1,0 @@
-"""What the verbs take beside files: scores, profiles, and other results."""
