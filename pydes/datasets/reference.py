@@ -52,6 +52,11 @@ def human_sets(collection: str) -> dict[str, list[str]]:
     return read_shipped_gmt(_FOLDER / "sets" / f"{collection}.gmt.gz")
 
 
+def set_names(collection: str) -> list[str]:
+    with gzip.open(_FOLDER / "sets" / f"{collection}.gmt.gz", "rt", encoding="utf-8") as lines:
+        return [line.partition("\t")[0] for line in lines]
+
+
 @cache
 def symbols(species: Species) -> frozenset[str]:
     return frozenset(_text(f"{species}_symbols.txt.gz").split())

@@ -40,3 +40,31 @@ def test_a_printed_probability_is_close(value):
 
 def test_a_miss_is_not_rounded_to_the_threshold():
     assert labels.probability(0.0504) == "0.0504"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("HALLMARK_INTERFERON_GAMMA_RESPONSE", "Interferon gamma response"),
+        ("HALLMARK_DNA_REPAIR", "DNA repair"),
+        ("HALLMARK_E2F_TARGETS", "E2F targets"),
+        ("HALLMARK_P53_PATHWAY", "p53 pathway"),
+        ("HALLMARK_UV_RESPONSE_DN", "UV response down"),
+        ("REACTOME_MRNA_SPLICING", "mRNA splicing"),
+        ("KEGG_ABC_TRANSPORTERS", "ABC transporters"),
+        ("MY_OWN_SET", "MY_OWN_SET"),
+        ("HALLMARK_like set of mine", "HALLMARK_like set of mine"),
+    ],
+)
+def test_only_msigdb_names_are_made_readable(name, expected):
+    assert labels.readable(name) == expected
+
+
+def test_sets_that_read_the_same_name_their_collection():
+    names = ["HALLMARK_DNA_REPAIR", "REACTOME_DNA_REPAIR", "DNA repair", "HALLMARK_HYPOXIA"]
+    assert labels.readable_names(names) == [
+        "DNA repair (Hallmark)",
+        "DNA repair (Reactome)",
+        "DNA repair",
+        "Hypoxia",
+    ]
