@@ -20,7 +20,8 @@ class StudyNoise:
     units
         An integer for each column. A unit is a donor where donors are known, and else a sample.
     df
-        The residual degrees of freedom, for a gene with no gaps. Infinite for noise that is assumed.
+        The degrees of freedom of a row's sum of squares, for a gene with no gaps: n - 2 for two equal groups,
+        and about the smaller one's n - 1 for very unequal ones. Infinite for noise that is assumed.
     """
 
     residuals: np.ndarray

@@ -181,7 +181,7 @@ def _unadjusted(study: Study, request: Request, notes: Notes) -> Study:
 
 def _score_each(studies: Iterable[Study], test: str, seed: int, notes: Notes) -> Iterator[_Scored]:
     for study in studies:
-        scores = score_study(study.logs, study.design, test, seed, study.name)
+        scores = score_study(study.logs, study.design, test, seed, study.name, notes)
         why = "too few counts" if study.logs.scale == "counts" else "constant values, or too many gaps,"
         untested = study.genes[np.isnan(scores.z)]
         notes.add_if_any("dropped", f"Genes with {why} are not measured here.", untested, study=study.name)

@@ -7,12 +7,14 @@ import numpy as np
 from pydes import defaults, hints
 from pydes.errors import InputError, listing
 from pydes.noise import unit_rows
+from pydes.notes import Notes
 from pydes.scoring.design import Design
 from pydes.scoring.linear_model import fit_genes
 from pydes.scoring.moderation import moderated_variances
 from pydes.scoring.permutation import permutation_z
 from pydes.scoring.scales import LogValues
 from pydes.scoring.t_table import tabulated_z
+from pydes.scoring.unequal_groups import imbalance, sandwich_df, variance_ratio, welch_share
 
 TESTS = get_args(defaults.Test)
 
@@ -30,7 +32,9 @@ class StudyScores(NamedTuple):
     noise_df: float
 
 
-def score_study(logs: LogValues, design: Design, test: str, seed: int, study: str) -> StudyScores:
+def score_study(
+    logs: LogValues, design: Design, test: str, seed: int, study: str, notes: Notes
+) -> StudyScores:
     """`logs` has a row for each of the design's samples."""
     if test == "permutation" and design.covariates:
         raise InputError(
@@ -52,6 +56,20 @@ def score_study(logs: LogValues, design: Design, test: str, seed: int, study: st
         )
 
     variances, df = moderated_variances(fit.variances, fit.df, means[seen] if logs.has_trend else None)
+    sizes = (np.sum(contrast > 0), np.sum(contrast < 0))
+    if not design.paired and (unequal := imbalance(sizes)):
+        df = df - unequal * (1 - welch_share(sizes)) * fit.df
+        ratio = variance_ratio(fit, variances)
+        if weights is not None:  # a spread that the weights themselves bring about is not the group's
+            plain = fit_genes(observations, contrast, design.nuisance())
+            ratio = min(ratio, variance_ratio(plain, moderated_variances(plain.variances, plain.df)[0]))
+        variances = variances * (1 + unequal * (ratio - 1))
+        message = "The groups differ in size, so the degrees of freedom follow the smaller one."
+        if ratio > 1:
+            message += (
+                f" It is also noisier, so errors are {np.sqrt(1 + unequal * (ratio - 1)):.2f} times limma's."
+            )
+        notes.add("assumed", message, study=study)
     errors = fit.unscaled_sd * np.sqrt(variances)
     if test == "permutation":
         z = np.full(len(errors), np.nan)
@@ -66,7 +84,8 @@ def score_study(logs: LogValues, design: Design, test: str, seed: int, study: st
     rows = np.flatnonzero(seen)
     z, effects, errors, df, means = (spread_rows(it, rows, len(seen), np.nan) for it in by_gene)
     residuals = spread_rows(unit_rows(by_donor.T), rows, len(seen), 0)
-    return StudyScores(z, effects, errors, df, means, residuals, donors, float(fit.df.max()))
+    noise_df = sandwich_df(contrast, design.nuisance(), design.donors)
+    return StudyScores(z, effects, errors, df, means, residuals, donors, noise_df)
 
 
 def spread_rows(values: np.ndarray, rows: np.ndarray, n_rows: int, fill: float) -> np.ndarray:
