@@ -41,7 +41,7 @@ def measure(job: Job, marker: int) -> Row:
     ratios = job.cohort.ratios[:, marker]
     subsets = job.split.subsets(ratios)
     z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
-    fit = fit_as_arranged(z if z.shape[1] <= MOST_STUDIES_IN_SINGLE else z.astype(float), job.constrain)
+    fit = fit_as_arranged(z.astype(np.float32) if z.shape[1] <= MOST_STUDIES_IN_SINGLE else z, job.constrain)
     blocks = to_blocks(z).astype(float)
     probability = block_probability(blocks, fit.parameters.log_terms(), job.event)[: len(z)]
     # A probability stops at 1, so by θ alone many faint reversals would outrank a clear-cut subtype.

@@ -31,7 +31,7 @@ class Block(NamedTuple):
         if hasattr(matrix, "group"):
             piece = self._read_stored(matrix.group, matrix.format, {} if room is None else room)
             try:
-                piece.check_format()  # an index out of range would make the kernels write anywhere
+                piece.check_format()  # an index out of range would make SciPy write anywhere
             except ValueError as error:
                 raise InputError(f"The file's sparse matrix is damaged: {error}.") from error
             return piece

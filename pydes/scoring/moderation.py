@@ -1,15 +1,9 @@
-"""Empirical-Bayes variances (Smyth 2004): each gene's is pulled towards what the other genes show.
+"""Empirical-Bayes variances (Smyth 2004): each gene's is pulled towards what the other genes show."""
 
-A scan moderates every subset of every split, so the loops over genes are compiled.
-"""
-
-import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy import special
-from scipy.linalg import lapack
-
-from pydes.compiled import exp, kernel, log
 
 _SMALLEST_VARIANCE = 1e-5  # as a share of the median; keeps a variance of zero off the log scale
 
@@ -19,39 +13,49 @@ def moderated_variances(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's posterior variance and its degrees of freedom: limma's s2.post and df.total.
 
-    Both are NaN where the variance is. With `trend`, the prior variance follows that covariate. The prior
-    matches the moments of the log variances.
+    Both are NaN where the variance is. With `trend`, the prior variance follows that covariate.
     """
-    variances, unknown = np.ascontiguousarray(variances), np.isnan(variances)
-    n_known, df = (
-        len(df) - int(np.count_nonzero(unknown)),
-        np.where(unknown, np.nan, df).astype(variances.dtype),
-    )
-    if n_known < 2:
+    known = ~np.isnan(variances)
+    df, prior = np.where(known, df, np.nan), np.full(len(known), np.nan)
+    if np.count_nonzero(known) < 2:
         return variances.copy(), df
-    floor = _SMALLEST_VARIANCE * (_quantiles(variances, n_known, 3)[1] or 1)
-    half_dfs = np.arange(1, int(np.fmax.reduce(df)) + 1) / 2
-    logs, counts = _unbiased_logs(variances, df, floor, _log_bias(half_dfs))
-    centres, squares, n_terms = _spline_fit(
-        None if trend is None else np.where(unknown, np.nan, trend), logs, n_known
-    )
-    excess = squares / (n_known - n_terms) - special.zeta(2, half_dfs) @ counts / n_known
+    prior[known], prior_df = _prior(variances[known], df[known], None if trend is None else trend[known])
+    total_df = df + prior_df
+    return prior + (variances - prior) * df / total_df, np.minimum(total_df, df[known].sum())
+
+
+def _prior(variances: np.ndarray, df: np.ndarray, trend: np.ndarray | None) -> tuple[np.ndarray, float]:
+    """The prior variances and their degrees of freedom, which match the moments of the log variances."""
+    variances = np.maximum(variances, _SMALLEST_VARIANCE * (_even_quantiles(variances, 3)[1] or 1))
+    logs = np.log(variances) - _for_each_gene(_log_mean, df)
+    terms = np.ones((1, len(logs))) if trend is None else _spline_terms(trend)
+    coefficients, _, n_terms, _ = np.linalg.lstsq(terms @ terms.T, terms @ logs, rcond=1e-13)
+    centres = coefficients @ terms
+    excess = np.sum((logs - centres) ** 2) / (len(logs) - n_terms) - _for_each_gene(_log_variance, df).mean()
     if excess > 0:
-        half_df = _inverse_trigamma(excess)
-        shift, prior_df = float(_log_bias(half_df)), 2 * half_df
-    else:  # the variances differ by no more than chance, so all are the prior's
-        shift = (
-            math.log(np.nanmean(np.maximum(variances, floor))) - float(np.nanmean(centres))
-            if n_terms == 1
-            else 0.0
-        )
-        prior_df = np.inf
-    return _shrunk(variances, df, centres, shift, prior_df, 2 * half_dfs @ counts)
+        prior_df = 2 * _inverse_trigamma(excess)
+        return np.exp(centres + _log_mean(prior_df)), prior_df
+    # The variances differ by no more than chance, so all are the prior's.
+    return np.exp(centres) if n_terms > 1 else np.full(len(logs), variances.mean()), np.inf
 
 
-def _log_bias(half_df: np.ndarray | float) -> np.ndarray:
-    """The mean logarithm of a chi-square over its degrees of freedom."""
-    return special.digamma(half_df) - np.log(half_df)
+def _log_mean(df: np.ndarray | float) -> np.ndarray:
+    """The mean of the logarithm of a chi-square over its degrees of freedom."""
+    return special.digamma(df / 2) - np.log(df / 2)
+
+
+def _log_variance(df: np.ndarray | float) -> np.ndarray:
+    """The variance of that logarithm: the trigamma function."""
+    return special.zeta(2, df / 2)
+
+
+def _for_each_gene(function: Callable[[np.ndarray], np.ndarray], df: np.ndarray) -> np.ndarray:
+    """Special functions are slow, and most genes have the same degrees of freedom."""
+    most = df.max()
+    values, fewer = np.full(len(df), function(most)), df < most
+    distinct, positions = np.unique(df[fewer], return_inverse=True)
+    values[fewer] = function(distinct)[positions]
+    return values
 
 
 def _inverse_trigamma(value: float) -> float:
@@ -66,104 +70,22 @@ def _inverse_trigamma(value: float) -> float:
     return float(x)
 
 
-def _quantiles(values: np.ndarray, n_known: int, count: int) -> list[float]:
-    """Evenly spaced, from the least to the greatest. NumPy sorts faster than it selects, with NaN last."""
-    ordered, quantiles = np.sort(values), []
-    for step in range(count):
-        place = step * (n_known - 1) / max(count - 1, 1)
-        below, above = ordered.item(math.floor(place)), ordered.item(math.ceil(place))
-        quantiles.append(below + place % 1 * (above - below))
-    return quantiles
+def _even_quantiles(values: np.ndarray, count: int) -> np.ndarray:
+    """From the least value to the greatest. NumPy sorts faster than it selects."""
+    places, ordered = np.linspace(0, len(values) - 1, count), np.sort(values)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return below + places % 1 * (above - below)
 
 
-def _spline_fit(x: np.ndarray | None, y: np.ndarray, n_known: int) -> tuple[np.ndarray, float, int]:
-    """A natural cubic spline with up to four knots at even quantiles, as in limma, or else the mean.
+def _spline_terms(x: np.ndarray) -> np.ndarray:
+    """Terms x genes: a natural cubic spline with up to four knots at even quantiles, as in limma.
 
-    Returns the fit, its residual sum of squares, and its number of terms.
+    The terms are 1, x and differences of truncated cubes (Hastie, Tibshirani and Friedman 2009, eq. 5.4).
     """
-    knots = [0.0]
-    if x is not None:
-        knots = sorted(set(_quantiles(x, n_known, 1 + sum(n_known >= enough for enough in (3, 6, 30)))))
-    # On a scale from 0 to 1, a knot's term is its cube less that of the last inner knot. Spare terms are 0.
-    stretch = 1 / (knots[-1] - knots[0]) if len(knots) > 1 else 0.0
-    inner = [(knots[min(place, max(len(knots) - 2, 0))] - knots[0]) * stretch for place in range(3)]
-    spline = (knots[0], stretch, *inner, *(1 / (1 - knot) for knot in inner))
-    x = y if x is None else x.astype(y.dtype, copy=False)
-    products = _cross_products(x, y, spline)
-    _, coefficients, _, rank, _, _ = lapack.dgelss(products[:4], products[4], cond=1e-13)
-    fit, squares = _fitted(x, y, spline, tuple(coefficients))
-    return fit, squares, int(rank)
-
-
-@kernel
-def _spline_terms(x: float, spline: tuple[float, ...]) -> tuple[float, float, float]:
-    lowest, stretch, first, second, last, first_scale, second_scale, last_scale = spline
-    x = (x - lowest) * stretch
-    a, b, c = (
-        x - first if x > first else 0.0,
-        x - second if x > second else 0.0,
-        x - last if x > last else 0.0,
-    )
-    cube = c * c * c * last_scale
-    return x, a * a * a * first_scale - cube, b * b * b * second_scale - cube
-
-
-@kernel
-def _cross_products(x: np.ndarray, y: np.ndarray, spline: tuple[float, ...]) -> np.ndarray:
-    """Of 1, the three terms and y, with 1 and the terms."""
-    n = sa = sb = sc = aa = ab = ac = bb = bc = cc = sy = ay = by = cy = 0.0
-    for gene in range(len(y)):
-        known = y[gene] == y[gene]
-        a, b, c = _spline_terms(x[gene] if known else spline[0], spline)
-        value = y[gene] if known else 0.0
-        n, sa, sb, sc = n + (1.0 if known else 0.0), sa + a, sb + b, sc + c
-        aa, ab, ac, bb, bc, cc = aa + a * a, ab + a * b, ac + a * c, bb + b * b, bc + b * c, cc + c * c
-        sy, ay, by, cy = sy + value, ay + a * value, by + b * value, cy + c * value
-    return np.array(((n, sa, sb, sc), (sa, aa, ab, ac), (sb, ab, bb, bc), (sc, ac, bc, cc), (sy, ay, by, cy)))
-
-
-@kernel
-def _fitted(
-    x: np.ndarray, y: np.ndarray, spline: tuple[float, ...], coefficients: tuple[float, ...]
-) -> tuple[np.ndarray, float]:
-    fit, squares = np.empty_like(y), 0.0
-    for gene in range(len(y)):
-        a, b, c = _spline_terms(x[gene], spline)
-        value = coefficients[0] + coefficients[1] * a + coefficients[2] * b + coefficients[3] * c
-        fit[gene], residual = value, y[gene] - value
-        squares += residual * residual if residual == residual else 0.0
-    return fit, squares
-
-
-@kernel
-def _unbiased_logs(
-    variances: np.ndarray, df: np.ndarray, floor: float, biases: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log variances less their bias, and how many genes have 1, 2, ... degrees of freedom."""
-    logs, counts, least = np.empty_like(variances), np.zeros(len(biases)), variances.dtype.type(floor)
-    most, bias, n_full = len(biases), variances.dtype.type(biases[-1]), 0
-    for gene in range(len(logs)):
-        logs[gene] = log(variances[gene] if variances[gene] > least else least) - bias
-        n_full += df[gene] >= most
-    counts[-1] = n_full
-    for gene in range(len(logs)):
-        if df[gene] >= most:
-            continue
-        if df[gene] >= 1:
-            logs[gene] += bias - biases[int(df[gene]) - 1]
-            counts[int(df[gene]) - 1] += 1
-        else:
-            logs[gene] = np.nan
-    return logs, counts
-
-
-@kernel
-def _shrunk(
-    variances: np.ndarray, df: np.ndarray, centres: np.ndarray, shift: float, prior_df: float, most_df: float
-) -> tuple[np.ndarray, np.ndarray]:
-    real, moderated, total_df = variances.dtype.type, np.empty_like(variances), np.empty_like(variances)
-    for gene in range(len(df)):
-        prior, both = exp(centres[gene] + real(shift)), df[gene] + real(prior_df)
-        moderated[gene] = prior + (variances[gene] - prior) * df[gene] / both
-        total_df[gene] = real(most_df) if both > real(most_df) else both
-    return moderated, total_df
+    knots = np.unique(_even_quantiles(x, 1 + sum(len(x) >= enough for enough in (3, 6, 30))))
+    if len(knots) == 1:
+        return np.ones((1, len(x)))
+    x, knots = ((values - knots[0]) / (knots[-1] - knots[0]) for values in (x, knots[:-1, None]))
+    beyond = np.maximum(x - knots, 0)
+    cubes = beyond * beyond * beyond / (1 - knots)
+    return np.vstack([np.ones_like(x), x, cubes[:-1] - cubes[-1]])

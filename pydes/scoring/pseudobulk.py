@@ -3,8 +3,8 @@
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
-from pydes.compiled import kernel
 from pydes.parallel import run_tasks
 from pydes.scoring.blocks import Block, Matrix, Piece, Room, blocks, sliceable
 
@@ -42,44 +42,19 @@ def _add(totals: np.ndarray, block: Block, piece: Piece, sample_of: np.ndarray) 
     if isinstance(piece, np.ndarray):
         for sample in np.unique(sample_of[sample_of >= 0]):
             totals[sample, block.genes] += piece[sample_of == sample].sum(axis=0, dtype=float)
-    elif piece.format == "csr":
-        # Taking a sample's cells together keeps its totals in the processor's cache.
-        cells = np.argsort(sample_of, kind="stable")[np.sum(sample_of < 0) :]
-        _add_cells(totals, block.genes.start, piece.data, piece.indices, piece.indptr, sample_of, cells)
     else:
-        _add_genes(totals, block.genes.start, piece.data, piece.indices, piece.indptr, sample_of)
+        totals[:, block.genes] += _by_sample(piece, sample_of, len(totals))
 
 
-@kernel
-def _add_cells(
-    totals: np.ndarray,
-    first_gene: int,
-    counts: np.ndarray,
-    genes: np.ndarray,
-    offsets: np.ndarray,
-    sample_of: np.ndarray,
-    cells: np.ndarray,
-) -> None:
-    # Unsigned indices spare a check for negative ones on every entry.
-    for cell in cells:
-        total = totals[sample_of[cell], first_gene:]
-        for entry in range(np.uint64(offsets[cell]), np.uint64(offsets[cell + 1])):
-            total[np.uint64(genes[entry])] += counts[entry]
-
-
-@kernel
-def _add_genes(
-    totals: np.ndarray,
-    first_gene: int,
-    counts: np.ndarray,
-    cells: np.ndarray,
-    offsets: np.ndarray,
-    sample_of: np.ndarray,
-) -> None:
-    total = np.zeros(len(totals) + 1)  # skipped cells, at -1, land on the spare last place
-    for gene in range(len(offsets) - 1):
-        for entry in range(np.uint64(offsets[gene]), np.uint64(offsets[gene + 1])):
-            total[sample_of[np.uint64(cells[entry])]] += counts[entry]
-        for sample in range(len(totals)):
-            totals[sample, first_gene + gene] += total[sample]
-            total[sample] = 0
+def _by_sample(
+    piece: sparse.csr_matrix | sparse.csc_matrix, sample_of: np.ndarray, n_samples: int
+) -> np.ndarray:
+    """Put each count in its sample's row. Making that matrix dense adds up the counts that share a place."""
+    if piece.format == "csr":
+        cells = np.argsort(sample_of, kind="stable")
+        piece, first_cells = piece[cells], np.searchsorted(sample_of[cells], np.arange(-1, n_samples + 1))
+        places = piece.indices, piece.indptr[first_cells]
+    else:
+        places = (sample_of + 1)[piece.indices], piece.indptr
+    samples = type(piece)((piece.data.astype(float), *places), shape=(n_samples + 1, piece.shape[1]))
+    return samples.toarray()[1:]  # the first row has the skipped cells

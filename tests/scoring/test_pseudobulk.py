@@ -62,7 +62,7 @@ def test_sparse_counts_are_never_made_dense(monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK_VALUES", 10**9)
     matrix = sparse.eye(20_000, format="csr")
     sample_of = np.arange(20_000) % 4
-    sum_cells(matrix[:4], sample_of[:4], 4)  # compiles
+    sum_cells(matrix[:4], sample_of[:4], 4)
     tracemalloc.start()
     totals = sum_cells(matrix, sample_of, 4)
     _, peak = tracemalloc.get_traced_memory()
