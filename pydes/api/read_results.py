@@ -25,7 +25,6 @@ from pydes.notes import Notes
 from pydes.results.scores import Scores
 from pydes.scoring.expression import best_rows
 from pydes.spelling import UNUSABLE, clean_labels
-from pydes.stats.student import implied_df
 from pydes.store.folder import written_files
 
 Names = str | Collection[str] | None
@@ -50,9 +49,9 @@ def read_results(
     columns
         The columns of the usual tools are known. Name others as ``{"gene": ..., "effect": ...,
         "pvalue": ...}``; further keys are ``"fold_change"`` (not logged), ``"log10p"``, ``"error"``,
-        ``"statistic"``, ``"z"``, ``"signed_log10p"``, ``"mean"`` and ``"study"``. For a ranked list, or a
-        genes x studies table, state the scale: ``"z"`` or ``"signed_log10p"``. ``{study: any of these}``
-        sets them table by table.
+        ``"statistic"``, ``"df"``, ``"z"``, ``"signed_log10p"``, ``"mean"`` and ``"study"``. For a ranked
+        list, or a genes x studies table, state the scale: ``"z"`` or ``"signed_log10p"``.
+        ``{study: any of these}`` sets them table by table.
     id_map
         A table, its path, or a dict: the identifiers that tables have, and those they should get.
     flip
@@ -97,7 +96,7 @@ def read_results(
     for study in flipped:
         rows[study][["z", "effect"]] *= -1
         notes.add("transformed", "The direction was reversed, as asked.", study=study)
-    z, effects, errors, means = _side_by_side(rows, ["z", "effect", "error", "mean"])
+    z, effects, errors, df, means = _side_by_side(rows, ["z", "effect", "error", "df", "mean"])
     require_within("genes", len(z), "The tables together")
     check_together(z, results, flipped, referee)
     design = _design(results, gene_columns, z, flipped)
@@ -109,7 +108,7 @@ def read_results(
         design=design,
         notes=notes.table(),
         options=options | {"sheets": _as_names(sheets), "trust": trusted},
-        df=z * 0 + implied_df(z.to_numpy(), (effects / errors).to_numpy()),
+        df=df.fillna(float("inf")).where(z.notna()),
         levels=means,
         errors=errors,
         renamed=None if id_table is None else renamed(given, genes),
@@ -147,13 +146,15 @@ def _checked_rows(result: ResultTable, gene_column: int, referee: Referee, study
     genes = tidy(result.table.iloc[:, gene_column], referee.notes, study=study)
     result = replace(result, table=result.table[genes != UNUSABLE])
     rows = scored_rows(result, genes[genes != UNUSABLE], referee.notes, study)
-    return rows[["effect", "error", "mean"]].assign(z=checked_z(rows, result, referee, study))
+    return rows[["effect", "error", "df", "mean"]].assign(z=checked_z(rows, result, referee, study))
 
 
 def _one_row_a_gene(rows: pd.DataFrame, notes: Notes, study: str) -> pd.DataFrame:
     rows = rows[rows["z"].notna()]
     if rows["mean"].isna().all():
-        return median_by_gene(rows, notes, study).copy()
+        # The medians of effects and errors make no t-test.
+        merged = rows.index.duplicated(keep=False)
+        return median_by_gene(rows.assign(df=rows["df"].mask(merged)), notes, study).copy()
     return rows.iloc[best_rows(rows.index, rows["mean"].to_numpy(), notes, study=study)].copy()
 
 

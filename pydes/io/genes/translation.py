@@ -63,6 +63,14 @@ def as_symbols(genes: pd.Index, naming: Naming, species: Species) -> pd.Index:
     return pd.Index(names, dtype=str)
 
 
+def gene_symbols(genes: pd.Index) -> pd.Series | None:
+    """Each gene's symbol, or else its identifier. None if they are symbols already, or of no known naming."""
+    names = genes.astype(str)
+    if (naming := recognise(names)) is None or naming.kind == "symbols":
+        return None
+    return pd.Series(as_symbols(names, naming, naming.species), genes, name="symbol")
+
+
 def orthologues(genes: Iterable[str], species: Species) -> list[list[str]]:
     """For each symbol of `species`, all its orthologues. A set that holds OAS1 holds Oas1a and Oas1g."""
     known = gene_map(species, "orthologues")

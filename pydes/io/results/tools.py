@@ -20,6 +20,7 @@ USUAL_NAMES = {
     "statistic": "stat t f lr scores statistic teststat teststatistic tstat tstatistic tvalue waldstat",
     "z": "z zscore zstd zstat zvalue",
     "signed_log10p": "signedlog10p",
+    "df": "df dftotal dof degreesoffreedom",
     "mean": "basemean aveexpr logcpm meanobs",
 }
 """The names of each role's column in any table, the likeliest first."""

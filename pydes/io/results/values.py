@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from pydes import hints, tails
 from pydes.errors import InputError, listing
@@ -21,6 +22,7 @@ MANY = 0.05
 """The share of a table's rows past which something is the table's way, and no accident."""
 
 _LARGEST_LOG = 50
+_ROUNDING = 0.002  # of a number that is written with three digits
 _LOG_BASES = {"log2": 2, "log10": 10, "^ln(fc|fold|ratio)": math.e}  # as a column's name states them
 _STANDS_FOR_INFINITY = 1e308  # Cuffdiff writes the largest float
 _TINY_BOUND = re.compile(r"\s*<\s*(?:0?[.,]00\d+|\d(?:[.,]\d*)?e-0*(?:[3-9]|[1-9]\d+))\s*", re.IGNORECASE)
@@ -69,7 +71,9 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
     z = np.where(skipped, np.nan, size * sign)
     study.note("dropped", "Genes with no test result are not measured.", np.isnan(z) & ~skipped)
     z[_blank(study, np.isfinite(z), size, effect, mean)] = np.nan
-    columns = {"z": z, "effect": effect, "error": np.where(error > 0, error, np.nan), "mean": mean}
+    error = np.where(error > 0, error, np.nan)
+    df = _df_by_row(study, np.abs(effect / error), size)
+    columns = {"z": z, "effect": effect, "error": error, "df": df, "mean": mean}
     return pd.DataFrame(columns | {"size": size, "statistic": statistic}, genes).replace(
         [np.inf, -np.inf], np.nan
     )
@@ -196,13 +200,11 @@ def _error_from_statistic(result: ResultTable, effect: np.ndarray, t: np.ndarray
 
 def _made_finite(study: _Study, size: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Where p was written as 0, take z from the statistic `t`, or else from half the smallest p."""
-    zero, known = np.isinf(size), np.isfinite(size) & np.isfinite(t)
-    if not zero.any():
+    if not (zero := np.isinf(size)).any():
         return size
     largest = size[np.isfinite(size)].max(initial=0.0)
     (cap,) = tails.log_p_to_z(tails.t_log_p([largest], np.inf) - np.log(2))
-    likely_normal = study.result.contrast.tool.statistic != "t"
-    df = _degrees_of_freedom(t[known], size[known], likely_normal)
+    df = _typical_df(study, t, size)
     recovered = zero & np.isfinite(t) & (df is not None)
     size = np.where(zero, cap, size)
     size[recovered] = tails.t_to_z(t[recovered], df or np.inf)
@@ -212,21 +214,29 @@ def _made_finite(study: _Study, size: np.ndarray, t: np.ndarray) -> np.ndarray:
     return size
 
 
-def _degrees_of_freedom(t: np.ndarray, z: np.ndarray, likely_normal: bool) -> float | None:
-    """Tables omit them, but the strongest rows give them away. None if `t` is no t statistic at all."""
-    top = np.argsort(z)[-20:]
-
-    def excess(log_df: float) -> float:
-        return float(np.sum(tails.t_to_z(t[top], np.exp(log_df)) - z[top]))
-
-    fewest, most = 0.0, np.log(1e6)
-    if abs(excess(most)) <= MANY * z[top].sum() and (likely_normal or excess(most) <= 0):
+def _typical_df(study: _Study, t: np.ndarray, z: np.ndarray) -> float | None:
+    """The degrees of freedom that the strongest rows give away. None if `t` is no t statistic at all."""
+    known = np.flatnonzero(np.isfinite(t + z) & (z > 0))
+    top = known[np.argsort(z[known])[-20:]]
+    excess = np.median(t[top] / z[top]) - 1 if len(top) else np.nan
+    if -MANY < excess < (_ROUNDING if study.result.contrast.tool.statistic == "t" else MANY):
         return np.inf
-    if not excess(fewest) < 0 < excess(most):
-        return None
-    from scipy import optimize
+    df = np.median(_df_of(t[top], z[top])) if excess > 0 else np.inf
+    return float(df) if np.isfinite(df) else None
 
-    return float(np.exp(optimize.brentq(excess, fewest, most)))
+
+def _df_of(t: np.ndarray, z: np.ndarray) -> np.ndarray:
+    df = special.stdtridf(special.ndtr(-z), -t)
+    return np.where((t > z) & (df >= 1), df, np.inf)
+
+
+def _df_by_row(study: _Study, t: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Those on which each `t` gives its `z`: as stated, else the table's, else its own. NaN for none."""
+    typical = _typical_df(study, t, z) or np.nan
+    df = np.where(study.values("df") > 0, study.values("df"), typical)
+    misses = ~np.isclose(tails.t_to_z(t, df), z, rtol=10 * _ROUNDING, atol=10 * _ROUNDING)
+    df[misses] = _df_of(t[misses], z[misses]) if np.isfinite(typical) else np.nan
+    return df
 
 
 def _skipped(study: _Study) -> np.ndarray:

@@ -14,7 +14,7 @@ from pydes.datasets.reference import COLLECTIONS, gene_map
 from pydes.io.genes import collections
 from pydes.io.genes.across_studies import harmonise
 from pydes.io.genes.identifiers import find_gene
-from pydes.io.genes.translation import Naming, recognise
+from pydes.io.genes.translation import Naming, gene_symbols, recognise
 from pydes.notes import Notes
 
 # Four genes in each naming.
@@ -249,3 +249,13 @@ def test_the_notes_name_a_lone_collection():
     messages = " ".join(notes.table()["message"])
     assert "symbols of 'hallmark' were translated" in messages
     assert "genes in 'hallmark'" in messages
+
+
+@pytest.mark.parametrize("naming", NAMINGS, ids=str)
+def test_identifiers_have_symbols_and_symbols_need_none(naming):
+    genes = pd.Index([*NAMINGS[naming], "spike-in"])
+    if naming.kind == "symbols":
+        assert gene_symbols(genes) is gene_symbols(pd.Index(FLY)) is None
+    else:
+        symbols = [*NAMINGS[Naming(naming.species, "symbols")], "spike-in"]
+        assert gene_symbols(genes).to_dict() == dict(zip(genes, symbols, strict=True))
