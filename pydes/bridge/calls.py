@@ -62,6 +62,7 @@ _OWN: dict[str, Callable[..., object]] = {
     "draw": draw,
     "gene_columns": _gene_columns,
     "gene_ontology": lambda: pydes.datasets.gene_ontology(),
+    "gene_sets": lambda gene_sets, **options: pydes.gene_sets(gene_sets, **options),
     "reopen": lambda result: result,
     "select": lambda result, studies: result[studies],
     "write": _write,

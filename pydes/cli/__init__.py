@@ -14,6 +14,7 @@ from pydes.cli.groups import Command, with_groups
 from pydes.cli.profiles import cluster, decompose
 from pydes.cli.run import run
 from pydes.cli.scan import scan
+from pydes.cli.sets import sets
 from pydes.cli.stopping import stoppable
 from pydes.cli.terminal import with_plain_messages
 from pydes.version import __version__
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (example, run, check, score, meta, cluster, decompose, scan, doctor):
+for command in (example, run, check, score, meta, cluster, decompose, scan, sets, doctor):
     app.command(cls=Command)(with_plain_messages(with_groups(command)))
 
 

@@ -59,7 +59,8 @@ SETS = Option(
     "--gene-sets",
     metavar="NAME|FILE",
     callback=words.names_or_paths,
-    help="Gene sets: hallmark, reactome, wikipathways or go; or a GMT, GMX, long table or .rds. Repeatable.",
+    help="Gene sets: hallmark, reactome, wikipathways, go or progeny; or a GMT, GMX, long table or .rds. "
+    "Repeatable.",
 )
 
 

@@ -4,8 +4,9 @@ import shutil
 import sys
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -28,6 +29,17 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 def say_table(title: str, table: "pd.DataFrame") -> None:
     say(f"{title}\n{table.rename_axis(index=None).to_string(float_format='{:.3g}'.format, na_rep='')}\n")
+
+
+def write_table(table: "pd.DataFrame", out: Path, inputs: Iterable[str]) -> None:
+    from pydes.store.tsv import tsv_bytes
+
+    if out.resolve() in (Path(given).resolve() for given in inputs):
+        raise InputError(f"--out {out} is one of the inputs. Choose another file.")
+    try:
+        out.write_bytes(tsv_bytes(table))
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.") from error
 
 
 def say_studies(design: "pd.DataFrame") -> None:

@@ -3,7 +3,7 @@
 import gzip
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydes.gmt import read_shipped_gmt
 
@@ -45,11 +45,28 @@ COLLECTIONS = {
         "The Gene Ontology Consortium (2021). The Gene Ontology resource: enriching a GOld mine. "
         "Nucleic Acids Research 49(D1):D325–D334. doi:10.1093/nar/gkaa1113",
     ),
+    "progeny": Citation(
+        "progeny 1.20.0, the 100 best genes a pathway",
+        "Apache-2.0",
+        "Schubert M, Klinger B, Klünemann M, et al. (2018). Perturbation-response genes reveal signaling "
+        "footprints in cancer gene expression. Nature Communications 9:20. doi:10.1038/s41467-017-02391-6",
+    ),
 }
 
 
-def human_sets(collection: str) -> dict[str, list[str]]:
-    return read_shipped_gmt(_FOLDER / "sets" / f"{collection}.gmt.gz")
+def has_own_sets(collection: str, species: Species) -> bool:
+    return species == "human" or collection == "progeny"
+
+
+def shipped_sets(collection: str, species: Species) -> dict[str, Any]:
+    """The species' own sets if the collection has such, and else the human ones."""
+    if collection != "progeny":
+        return read_shipped_gmt(_FOLDER / "sets" / f"{collection}.gmt.gz")
+    sets: dict[str, dict[str, float]] = {}
+    for line in _text(f"progeny_{species}.tsv.gz", "sets").splitlines():
+        pathway, gene, weight = line.split("\t")
+        sets.setdefault(pathway, {})[gene] = float(weight)
+    return sets
 
 
 def set_names(collection: str) -> list[str]:
@@ -73,5 +90,5 @@ def gene_map(species: Species, names: str) -> dict[str, str]:
     return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
-def _text(file: str) -> str:
-    return gzip.decompress((_FOLDER / "maps" / file).read_bytes()).decode()
+def _text(file: str, folder: str = "maps") -> str:
+    return gzip.decompress((_FOLDER / folder / file).read_bytes()).decode()

@@ -13,7 +13,7 @@ from pydes.r.limma import fit_table
 from pydes.r.tables import is_frame, matrix_frame, to_frame, to_index
 from pydes.r.values import Value, text
 
-RGeneSets: TypeAlias = "dict[str, list[str]] | pd.DataFrame | str | list[RGeneSets]"
+RGeneSets: TypeAlias = "dict[str, list[str] | pd.Series] | pd.DataFrame | str | list[RGeneSets]"
 
 
 def gene_sets(value: Value) -> RGeneSets:
@@ -23,12 +23,12 @@ def gene_sets(value: Value) -> RGeneSets:
         return value.data[0] if len(value) == 1 else list(value.data)
     if _lists_collections(value):
         return [gene_sets(collection) for collection in value.data]
-    sets: dict[str, list[str]] = {}
+    sets: dict[str, list[str] | pd.Series] = {}
     for position, (name, members) in enumerate(_named_members(value)):
         if not name:
             raise InputError(f"Gene set {position + 1} of the R list has no name. Name every set.")
         genes = _identifiers(name, members)
-        if name in sets and set(sets[name]) != set(genes):
+        if name in sets and _contents(sets[name]) != _contents(genes):
             raise InputError(f"Two different gene sets are named {name!r}. Rename one.")
         sets[name] = genes
     return sets
@@ -87,7 +87,14 @@ def _named_members(value: Value) -> Iterator[tuple[str, Value]]:
         )
 
 
-def _identifiers(name: str, members: Value) -> list[str]:
+def _contents(genes: list[str] | pd.Series) -> set[object]:
+    return set(genes.items() if isinstance(genes, pd.Series) else genes)
+
+
+def _identifiers(name: str, members: Value) -> list[str] | pd.Series:
+    """Named numbers stay so, since they may be the genes' weights."""
+    if members.type in ("double", "integer") and members.has("names") and not members.classes:
+        return pd.Series(to_column(members), members["names"].data)
     if members.type == "character" or members.type == "NULL":
         return list(filter(None, members.data))
     if members.type == "logical" or (column := to_column(members)) is None:

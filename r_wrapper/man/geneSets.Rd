@@ -4,15 +4,18 @@
 \alias{geneSets}
 \title{The gene sets that come with pydes}
 \usage{
-geneSets(name, species = NULL)
+geneSets(name, species = NULL, joinHalves = NULL)
 }
 \arguments{
-\item{name}{\code{"hallmark"}, \code{"reactome"}, \code{"wikipathways"} or \code{"go"}, for biological processes.}
+\item{name}{\code{"hallmark"}, \code{"reactome"}, \code{"wikipathways"}, \code{"progeny"}, or \code{"go"} for biological processes.
+Or your own sets: a file, a data frame or a named list.}
 
 \item{species}{\code{"human"}, unless you choose \code{"mouse"}.}
+
+\item{joinHalves}{\code{TRUE} makes one signed set, \code{NAME}, of each pair \code{NAME_UP} and \code{NAME_DN}.}
 }
 \value{
-A named list of gene symbols.
+A named list. A plain set is its genes, and a weighted set is its weights, named after the genes.
 }
 \description{
 \code{\link[=enrichSets]{enrichSets()}} and \code{\link[=overlapSets]{overlapSets()}} take these collections by name, and translate the data's identifiers to
@@ -20,4 +23,5 @@ match them. \code{\link[=collections]{collections()}} gives the release and lice
 }
 \examples{
 head(geneSets("hallmark")$HALLMARK_HYPOXIA)
+head(geneSets("progeny")$Hypoxia)
 }

@@ -1,7 +1,7 @@
 """Whatever the user passes as gene sets, as a matrix over the measured genes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,12 +12,13 @@ import pandas as pd
 from scipy import sparse
 
 from pydes import hints
-from pydes.datasets.reference import COLLECTIONS, Citation, human_sets
+from pydes.datasets.reference import COLLECTIONS, Citation, shipped_sets
 from pydes.errors import InputError, listing, require_count
 from pydes.io.genes.across_studies import advice_on_identifiers
 from pydes.io.genes.identifiers import exemplified, undecorated
 from pydes.io.genes.set_files import read_gene_sets
 from pydes.io.genes.set_tables import sets_from_table
+from pydes.io.genes.set_weights import Sets, holds_weights, with_weights_read
 from pydes.io.genes.sets import match_sets
 from pydes.io.genes.translation import recognise
 from pydes.io.sources import is_r
@@ -34,19 +35,19 @@ class HasGeneSets(Protocol):
 
 
 GeneCollection = str | PathLike[str] | Mapping[Any, Iterable[Any]] | pd.Series | pd.DataFrame | HasGeneSets
-"""A shipped collection's name, a file, ``{name: genes}``, a table with a row a member, or modules."""
+"""A shipped collection's name, a file, ``{name: genes or {gene: weight}}``, a long table, or modules."""
 GeneSets = GeneCollection | Sequence[GeneCollection]
-_Sets = Mapping[str, Sequence[object]]
 
 _NO_GENES = pd.Index([], dtype=str)
 _TABLE = "the table of gene sets"
+_GIVEN = "the gene sets"
 _UNNAMED = "custom"
 
 
-class ShippedSets(dict[str, list[str]]):
+class ShippedSets(dict[str, Any]):
     """``{set: gene symbols}``, which remembers the collection that it is, so that results can cite it."""
 
-    def __init__(self, sets: Mapping[str, list[str]], collection: str = "") -> None:
+    def __init__(self, sets: Sets, collection: str = "") -> None:
         super().__init__(sets)
         self.collection = collection
 
@@ -58,7 +59,7 @@ class TestedSets:
     Attributes
     ----------
     membership
-        Sets x genes, with 1 for a member, and sorted indices.
+        Sets x genes, with sorted indices. A member's value is its weight, never 0, and 1 in a plain set.
     source
         The collection or file of each set, by the set's name.
     collections
@@ -87,12 +88,12 @@ def tested_sets(
     collections = read_collections(gene_sets, genes, notes)
     if any(isinstance(sets, ShippedSets) for sets in collections.values()):
         _require_human_or_mouse(genes)
-    called = {it: "the gene sets" if list(collections) == [_UNNAMED] else repr(it) for it in collections}
+    called = {name: _GIVEN if list(collections) == [_UNNAMED] else repr(name) for name in collections}
     matches = (match_sets(sets, genes, called[source], notes) for source, sets in collections.items())
     parts, matched = zip(*matches, strict=True)
     membership = sparse.vstack(parts, format="csr") if len(parts) > 1 else parts[0]
     n_sets, names = list(map(len, collections.values())), _distinct_names(collections)
-    sizes = np.diff(membership.indptr) if counted is None else (membership @ counted).astype(int)
+    sizes = np.diff(membership.indptr) if counted is None else (membership != 0) @ counted.astype(int)
     tested = _within_limits(names, sizes, min_size, max_size, notes)
     sources = np.repeat(np.array(list(collections), dtype=object), n_sets)
     source = pd.Series(sources[tested], names[tested], name="source")
@@ -107,14 +108,14 @@ def tested_sets(
 
 def read_collections(
     gene_sets: GeneSets, genes: pd.Index = _NO_GENES, notes: Notes | None = None
-) -> dict[str, _Sets]:
+) -> dict[str, Sets]:
     """Each source's sets, under a name of its own. The data's `genes` help to read a file or a table."""
     given = each_collection(gene_sets)
     if not given:
         raise InputError(f"No gene sets were given. pydes has {listing(COLLECTIONS)}.")
     read = [_read(collection, genes, notes or Notes()) for collection in given]
     require_within("gene sets", sum(len(sets) for _, sets in read), "The collection")
-    collections: dict[str, _Sets] = {}
+    collections: dict[str, Sets] = {}
     for number, (source, sets) in enumerate(read, start=1):
         if source in collections and collections[source] != sets:
             source = f"{source} {number}"
@@ -128,12 +129,13 @@ def each_collection(gene_sets: GeneSets) -> list[GeneCollection]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _read(collection: GeneCollection, genes: pd.Index, notes: Notes) -> tuple[str, _Sets]:
+def _read(collection: GeneCollection, genes: pd.Index, notes: Notes) -> tuple[str, Sets]:
     if not is_path(collection):
         return getattr(collection, "collection", "") or _UNNAMED, _in_memory(collection, genes, notes)
     name = str(collection).lower()
     if name in COLLECTIONS and not Path(collection).is_file():
-        return name, ShippedSets(human_sets(name), name)
+        naming = recognise(undecorated(genes))
+        return name, ShippedSets(shipped_sets(name, naming.species if naming else "human"), name)
     try:
         path = existing(collection)
     except InputError as error:
@@ -141,13 +143,13 @@ def _read(collection: GeneCollection, genes: pd.Index, notes: Notes) -> tuple[st
     return path.name, _in_memory(path, genes, notes) if is_r(path) else read_gene_sets(path, genes, notes)
 
 
-def _in_memory(collection: object, genes: pd.Index, notes: Notes) -> _Sets:
+def _in_memory(collection: object, genes: pd.Index, notes: Notes) -> Sets:
     if is_r(collection):
         collection = to_gene_sets(collection)
     if isinstance(collection, pd.DataFrame):
         return sets_from_table(from_frame(collection, _TABLE), _TABLE, genes, notes)
     if isinstance(collection, ShippedSets):
-        return collection
+        return ShippedSets(with_weights_read(collection, _GIVEN, notes), collection.collection)
     if not isinstance(collection, Mapping | pd.Series):
         if not isinstance(collection, HasGeneSets):
             raise InputError(
@@ -155,12 +157,13 @@ def _in_memory(collection: object, genes: pd.Index, notes: Notes) -> _Sets:
                 f"name, not {type(collection).__name__}."
             )
         collection = collection.gene_sets()
-    sets: dict[str, Sequence[object]] = {}
+    sets: dict[str, Collection[Any]] = {}
     for name, members in collection.items():
         if str(name) in sets:
             raise InputError(f"Two gene sets are named {str(name)!r}. Rename or remove one.")
-        sets[str(name)] = members if isinstance(members, list) else _as_list(members, str(name))
-    return sets
+        is_ready = isinstance(members, list) or holds_weights(members)
+        sets[str(name)] = members if is_ready else _as_list(members, str(name))
+    return with_weights_read(sets, _GIVEN, notes)
 
 
 def _as_list(members: object, name: str) -> list[object]:
@@ -179,7 +182,7 @@ def _require_human_or_mouse(genes: pd.Index) -> None:
         )
 
 
-def _distinct_names(collections: dict[str, _Sets]) -> pd.Index:
+def _distinct_names(collections: dict[str, Sets]) -> pd.Index:
     """A name that several sources use is followed by the source."""
     uses = Counter(name for sets in collections.values() for name in sets)
     names = [

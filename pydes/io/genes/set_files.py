@@ -9,6 +9,7 @@ from pydes.errors import InputError
 from pydes.gmt import gmt_cells
 from pydes.io.genes.identifiers import positions
 from pydes.io.genes.set_tables import sets_from_table
+from pydes.io.genes.set_weights import Sets
 from pydes.io.text.files import is_workbook, read_lines, suffix
 from pydes.io.text.numbers import MISSING
 from pydes.io.text.pages import Page, TextPage, read_page
@@ -21,9 +22,7 @@ _Rows = list[tuple[int, list[str]]]
 """Each set's line or column in the file, and its cells."""
 
 
-def read_gene_sets(
-    path: Path, genes: Collection[str] = (), notes: Notes | None = None
-) -> dict[str, list[str]]:
+def read_gene_sets(path: Path, genes: Collection[str] = (), notes: Notes | None = None) -> Sets:
     """The data's `genes` help to tell a description from a first member."""
     source, form, notes = str(path), suffix(path), notes or Notes()
     lines = [] if is_workbook(path) else read_lines(path, "gene sets" if form == ".gmt" else "lines")

@@ -1,30 +1,39 @@
 """Gene sets from a long table, with a row a member."""
 
 import re
+from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from pydes.errors import InputError, listing
 from pydes.io.genes.identifiers import positions
+from pydes.io.genes.set_weights import Sets, weighted_sets
+from pydes.io.text.numbers import as_floats, decimal_mark, holds_numbers, parse_cells
 from pydes.io.text.tables import with_header_as_row
 from pydes.notes import Notes
 from pydes.scoring.factors import as_level
-from pydes.spelling import clean_labels, column_key
+from pydes.spelling import clean_labels, column_key, find_column
 
 _SET_HEADERS = (  # the likeliest first
     r"source",
     r"gsname|(?:gene)?set(?:name)?|pathway(?:name)?",
-    r"term(?:name)?|module",
+    r"term(?:name)?|module|tf|regulator|signature",
     r"(?:gs|geneset|set|pathway|term|go)id",
 )
+_WEIGHT_HEADERS = ("weight", "weights", "mor")
 _GENE_HEADER = re.compile(r"(?!gs|source|geneset)(?:target|orf|.*(?:gene|symbol|entrez|ensembl).*)")
 
 
-def sets_from_table(table: pd.DataFrame, source: str, genes: pd.Index, notes: Notes) -> dict[str, list[str]]:
+def sets_from_table(table: pd.DataFrame, source: str, genes: pd.Index, notes: Notes) -> Sets:
     """Of several columns of identifiers, as msigdbr has, the one that matches the data's `genes` is used."""
     if table.shape[1] > 2:
         table = table.loc[:, table.columns != ""]
-    if table.shape[1] == 2 and _lacks_header(table, genes):
+    table, weights = _split_off_weights(table, source, notes)
+    if weights is not None and table.shape[1] == 1:  # one signature, named after its file
+        name = PurePath(source).name.partition(".")[0] if "." in source else "signature"
+        table = pd.DataFrame({"source": name, "target": table.iloc[:, 0]})
+    if weights is None and table.shape[1] == 2 and _lacks_header(table, genes):
         table = with_header_as_row(table)
     names, members = (clean_labels(table.iloc[:, at]) for at in _set_and_gene_columns(table, source, genes))
     sets: dict[str, list[str]] = {}
@@ -34,7 +43,29 @@ def sets_from_table(table: pd.DataFrame, source: str, genes: pd.Index, notes: No
         if name:
             sets.setdefault(name, []).append(gene)
     _warn_of_lookalikes(list(sets), source, notes)
-    return sets
+    return sets if weights is None else weighted_sets(names, members, weights, source, notes)
+
+
+def _split_off_weights(
+    table: pd.DataFrame, source: str, notes: Notes
+) -> tuple[pd.DataFrame, pd.Series | None]:
+    """Where a table has both, `mor`, the mode of regulation, gives the sign and `weight` the size."""
+    found = [at for name in _WEIGHT_HEADERS if (at := find_column(table, name, source)) is not None]
+    if not found:
+        signed = [name for name, cells in table.items() if holds_numbers(cells) and _has_negatives(cells)]
+        message = f"Signed numbers in {source} are not used. If they are weights, name their column 'weight'."
+        notes.add_if_any("warning", message, signed)
+        return table, None
+    others = table.iloc[:, np.delete(np.arange(table.shape[1]), found)]
+    written = table.iloc[:, found]
+    mark = decimal_mark([cell for cell in written.to_numpy().flat if isinstance(cell, str)], source)
+    rows = pd.Index(others.astype(str).to_numpy().tolist()).str.join(" ")
+    numbers = as_floats(written.apply(parse_cells, decimal=mark), rows, source)
+    return others, pd.Series(np.abs(numbers[:, 0]) * np.sign(numbers[:, -1]))
+
+
+def _has_negatives(cells: pd.Series) -> bool:
+    return any(re.match(r"[-−][\d.,]", str(cell)) for cell in cells.unique())
 
 
 def _warn_of_lookalikes(names: list[str], source: str, notes: Notes) -> None:
@@ -66,6 +97,7 @@ def _set_and_gene_columns(table: pd.DataFrame, source: str, genes: pd.Index) -> 
     if not sets or not members or not (is_known or table.iloc[:, sets[0]].duplicated().any()):
         raise InputError(
             f"The columns of {source} are {listing(table.columns)}. A table of gene sets has one row a "
-            "member, under 'source' (the set) and 'target' (the gene). A GMT or GMX file needs its extension."
+            "member, under 'source' (the set), 'target' (the gene) and perhaps 'weight'. "
+            "A GMT or GMX file needs its extension."
         )
     return sets[0], members[0]

@@ -1,6 +1,6 @@
 """Matching the members of gene sets to the measured genes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from itertools import chain
 
 import numpy as np
@@ -17,6 +17,7 @@ from pydes.io.genes.identifiers import (
     label_positions,
     undecorated,
 )
+from pydes.io.genes.set_weights import Sets
 from pydes.io.genes.translation import Naming, as_symbols, orthologues, recognise
 from pydes.notes import Notes
 from pydes.spelling import UNUSABLE, clean_labels
@@ -28,10 +29,11 @@ _ROWS_A_GENE = 20
 """Row numbers stay below this many times the genes that a filter leaves. Entrez ids run to millions."""
 
 
-def match_sets(
-    sets: Mapping[str, Sequence[object]], genes: pd.Index, source: str, notes: Notes
-) -> tuple[sparse.csr_array, float]:
-    """Sets x genes, with 1 for a member; and the share of the sets' genes that were measured."""
+def match_sets(sets: Sets, genes: pd.Index, source: str, notes: Notes) -> tuple[sparse.csr_array, float]:
+    """Sets x genes, with each member's weight; and the share of the sets' genes that were measured.
+
+    A plain set's weights are 1. A gene that several members stand for gets the mean of theirs.
+    """
     starts = np.cumsum([0, *map(len, sets.values())], dtype=np.int32)
     try:
         codes, distinct = pd.factorize(np.fromiter(chain(*sets.values()), object, starts[-1]))
@@ -50,7 +52,20 @@ def match_sets(
     # By way of columns, since that sorts each set's genes in one pass.
     membership = (listed @ links).tocsc().tocsr()
     membership.data = np.ones(membership.nnz)
+    if any(isinstance(members, Mapping) for members in sets.values()):
+        membership = _mean_weights(sets, listed, links)
     return membership, float(matched.mean())
+
+
+def _mean_weights(sets: Sets, listed: sparse.csr_array, links: sparse.csr_array) -> sparse.csr_array:
+    own = (genes.values() if isinstance(genes, Mapping) else [1] * len(genes) for genes in sets.values())
+    counts, sums = (
+        sparse.csr_array((values, listed.indices, listed.indptr), listed.shape) @ links
+        for values in (np.ones(listed.nnz), np.fromiter(chain(*own), float))
+    )
+    means = sums.tocsc().tocsr()  # without the weights that cancel
+    means.data /= counts.multiply(means != 0).tocsc().tocsr().data
+    return means
 
 
 def _links(names: pd.Index, genes: pd.Index, source: str, notes: Notes) -> sparse.csr_array:

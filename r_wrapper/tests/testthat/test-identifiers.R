@@ -9,6 +9,10 @@ test_that("collections are taken by name, beside the user's own sets", {
     expect_length(unique(found$source), 2)
     expect_identical(nrow(collections(enrichSets(named, c("hallmark", "wikipathways")))), 2L)
     expect_true("Vegfa" %in% geneSets("hallmark", "mouse")$HALLMARK_HYPOXIA)
+    expect_gt(geneSets("progeny")$Hypoxia[["EGLN3"]], 0)
+    halves <- list(a_UP = c("TP53", "MYC"), a_DN = "MDM2", b = c(TP53 = -0.5))
+    joined <- list(b = c(TP53 = -0.5), a = c(TP53 = 1, MYC = 1, MDM2 = -1))
+    expect_identical(geneSets(halves, joinHalves = TRUE), joined)
 })
 
 test_that("a named vector with NAs translates identifiers", {
