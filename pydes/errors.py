@@ -56,4 +56,4 @@ def require_share(name: str, value: object, *, above_zero: bool = False) -> None
 
 
 def _refusal(name: str, rule: str, value: object) -> InputError:
-    return InputError(f"{hints.parameter(name)} must {rule}, not {value!r}.")
+    return InputError(f"{hints.parameter(name)} must {rule}, not {hints.literal(value)}.")

@@ -77,6 +77,11 @@ def argument(python: str, value: object = None) -> str:
     return f"{own} = {_in_r(value)}" if language == "r" else f"{own}={value!r}"
 
 
+def literal(value: object) -> str:
+    """A value that the user gave, as it would be typed: ``[True, 'a']``, or in R ``c(TRUE, "a")``."""
+    return _in_r(value) if _language.get() == "r" else repr(value)
+
+
 def _flag(flag: str, value: object, prefix: str = "") -> str:
     """A list repeats the flag, a tuple is its several words, and a mapping's key leads the first word."""
     if value is None or isinstance(value, bool):
@@ -109,4 +114,6 @@ def _in_r(value: object) -> str:
     if isinstance(value, list | tuple):
         is_nested = any(isinstance(item, list | tuple) for item in value)
         return f"{'list' if is_nested else 'c'}({', '.join(map(_in_r, value))})"
-    return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str | int | float):
+        return json.dumps(value, ensure_ascii=False)
+    return "NULL" if value is None else "an object of another kind"

@@ -1,6 +1,7 @@
 """The calls that the R package can make, by name."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from inspect import signature
 
 import pandas as pd
@@ -17,6 +18,7 @@ from pydes.r.values import Value
 from pydes.results.enrichment import EnrichmentTables
 from pydes.results.modules import Modules
 from pydes.results.processes import Processes
+from pydes.results.scores import Scores
 from pydes.store.r_object import to_r
 
 
@@ -45,6 +47,18 @@ def _write(result: AnyResult, folder: str) -> str:
     return str(result.write(folder))
 
 
+def _renamed(result: Scores, studies: list[str]) -> Scores:
+    names = dict(zip(result.z.columns, studies, strict=True))
+    stated = result.noise_correlation
+    return replace(
+        result,
+        **{name: table.rename(columns=names) for name, table in result.by_gene.items()},
+        design=result.design.rename(index=names),
+        notes=result.notes.replace({"study": names}),
+        noise_correlation=None if stated is None else stated.rename(index=names, columns=names),
+    )
+
+
 def _gene_columns(
     result: EnrichmentTables | Modules | Processes, genes: pd.DataFrame, prefix: str
 ) -> pd.DataFrame:
@@ -63,6 +77,7 @@ _OWN: dict[str, Callable[..., object]] = {
     "gene_columns": _gene_columns,
     "gene_ontology": lambda: pydes.datasets.gene_ontology(),
     "gene_sets": lambda gene_sets, **options: pydes.gene_sets(gene_sets, **options),
+    "rename": _renamed,
     "reopen": lambda result: result,
     "select": lambda result, studies: result[studies],
     "write": _write,

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 
 class Job:
-    """Its events are "progress" and "warning", and at last one of "result", "refusal" and "failure"."""
+    """Its events are "progress" and "warning", and last "result", "refusal", "unready" or "failure"."""
 
     def __init__(self, name: str, arguments: wire.Packet) -> None:
         self._events: SimpleQueue[wire.Packet] = SimpleQueue()
@@ -55,7 +55,7 @@ class Job:
 
     def _outcome(self, name: str, arguments: wire.Packet) -> wire.Packet:
         try:
-            from pydes.bridge.calls import call  # a broken dependency is then a failure like any other
+            from pydes.bridge.calls import call  # here, so that R is told of a missing library
 
             with hints.speaking("r"), warnings.catch_warnings(), progress.listening(self._report):
                 warnings.simplefilter("always", PydesWarning)
@@ -63,6 +63,8 @@ class Job:
                 return {"event": "result", "value": wire.pack(call(name, wire.unpack(arguments)))}
         except (InputError, OSError) as error:
             return _said("refusal", str(error))
+        except ImportError as error:
+            return _said("unready", str(error))
         except Exception as error:
             trace = wire.pack(text([traceback.format_exc()]))
             return _said("failure", f"{type(error).__name__}: {error}") | {"traceback": trace}

@@ -131,9 +131,9 @@ def _matching_names(var: pd.DataFrame, genes: pd.Index, renamed: pd.DataFrame | 
             break
     if max(shared) < max(1, MIN_OVERLAP * min(len(genes), len(var))):
         raise InputError(
-            f"Only {max(shared):,} of the result's {len(genes):,} genes are in the AnnData. The result has "
-            f"{exemplified(genes)}; var_names has {exemplified(choices[0])}. "
-            "Add a column with the former to var."
+            f"Only {max(shared):,} of the result's {len(genes):,} genes are in these data. The result has "
+            f"{exemplified(genes)}; the data have {exemplified(choices[0])}. "
+            "Add a column with the former to the table of genes."
         )
     return choices[int(np.argmax(shared))]
 

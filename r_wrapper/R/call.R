@@ -13,11 +13,19 @@ callCore <- function(name, arguments = list()) {
         value <- unpack(event$value)
         switch(event$event,
             result = return(value),
-            progress = message(condition(paste0(value, "\n"), c("pydesProgress", "message"))),
+            progress = reportProgress(value),
             warning = warning(condition(value, c("pydesWarning", "warning"))),
             refusal = refuse(value),
+            unready = notSetUp(value),
             failure = fail(value, ". pydesDoctor() checks the set-up.", traceback = unpack(event$traceback))
         )
+    }
+}
+
+# A knitted document would keep these lines for good.
+reportProgress <- function(line) {
+    if (!isTRUE(getOption("knitr.in.progress"))) {
+        message(condition(paste0(line, "\n"), c("pydesProgress", "message")))
     }
 }
 

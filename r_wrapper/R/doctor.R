@@ -1,36 +1,35 @@
-#' Check the set-up
-#'
-#' Checks the bundled core, the Python that reticulate chose and its libraries, and says how to fix the
-#' first thing that is wrong.
-#'
-#' @return A data frame with the columns `check`, `ok`, `detail` and `fix`, invisibly.
+#' @section If Python does not start:
+#' `pydesDoctor()` checks the bundled core, the Python that reticulate chose, and its libraries. It says how
+#' to fix the first thing that is wrong. It returns a data frame of `check`, `ok`, `detail` and `fix`,
+#' invisibly.
 #' @examples
 #' pydesDoctor()
+#' @rdname pydesSetup
 #' @export
 pydesDoctor <- function() {
-    findings <- NULL
+    checks <- NULL
     for (check in list(checkCore, checkPython, checkLibraries, checkCall)) {
         found <- check()
         writeLines(sprintf("%-8s%s: %s", if (found$ok) "ok" else "PROBLEM", found$check, found$detail))
-        findings <- rbind(findings, found)
+        checks <- rbind(checks, found)
         if (!found$ok) {
             writeLines(paste0("        ", found$fix))
             break
         }
     }
-    invisible(findings)
+    invisible(checks)
 }
 
-finding <- function(check, detail, fix = "") {
+outcome <- function(check, detail, fix = "") {
     data.frame(check = check, ok = !nzchar(fix), detail = trimws(detail), fix = fix)
 }
 
 checkCore <- function() {
     if (!isBundled()) {
-        return(finding("core", "not bundled", notBundled))
+        return(outcome("core", "not bundled", notBundled))
     }
     versions <- vapply(c("pydes", "reticulate"), function(name) format(utils::packageVersion(name)), "")
-    finding("core", toString(paste(c(names(versions), "R"), c(versions, format(getRversion())))))
+    outcome("core", toString(paste(c(names(versions), "R"), c(versions, format(getRversion())))))
 }
 
 checkPython <- function() {
@@ -39,26 +38,26 @@ checkPython <- function() {
     chosen <- Sys.getenv("RETICULATE_PYTHON")
     # An old reticulate fails obscurely on a new Python, so the version is asked for first.
     if (utils::file_test("-f", chosen) && !isSupported(pythonVersion(chosen))) {
-        return(finding("Python", paste(pythonVersion(chosen), "at", chosen), fix))
+        return(outcome("Python", paste(pythonVersion(chosen), "at", chosen), fix))
     }
     tryCatch(
         {
             config <- reticulate::py_config()
             supported <- isSupported(numeric_version(config$version))
-            finding("Python", paste(config$version, "at", config$python), if (supported) "" else fix)
+            outcome("Python", paste(config$version, "at", config$python), if (supported) "" else fix)
         },
-        error = function(error) finding("Python", conditionMessage(error), fix)
+        error = function(error) outcome("Python", conditionMessage(error), fix)
     )
 }
 
 checkLibraries <- function() {
     lacking <- Filter(Negate(isInstalled), requirements())
     if (length(lacking) == 0) {
-        return(finding("libraries", paste("all", length(requirements()), "are installed")))
+        return(outcome("libraries", paste("all", length(requirements()), "are installed")))
     }
     command <- c(shQuote(reticulate::py_config()$python), "-m pip install", shQuote(lacking))
     fix <- paste(c("Run pydesSetup(), restart R and let it choose Python. Or run:", command), collapse = " ")
-    finding("libraries", paste("lacks", toString(lacking)), fix)
+    outcome("libraries", paste("lacks", toString(lacking)), fix)
 }
 
 isInstalled <- function(requirement) {
@@ -73,8 +72,8 @@ checkCall <- function() {
     tryCatch(
         {
             scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject", seed = 0)
-            finding("analysis", "the example runs")
+            outcome("analysis", "the example runs")
         },
-        error = function(error) finding("analysis", conditionMessage(error), "Run pydesSetup(); restart R.")
+        error = function(error) outcome("analysis", conditionMessage(error), "Run pydesSetup(); restart R.")
     )
 }

@@ -23,7 +23,7 @@
 #' @param correlation For scores from tables: the correlation of noise to assume between a set's genes.
 #' @param center `FALSE` keeps a shift of all of a study's genes, which is otherwise taken to be technical.
 #' @inheritParams scoreStudies
-#' @return A `PydesEnrichment`. See [setResults()] and [plotSets()].
+#' @return `enrichSets()` returns a `PydesEnrichment`. See [setResults()] and [plotSets()].
 #' @references Lai Y et al. (2017). Detecting discordance enrichment among a series of two-sample genome-wide
 #'   expression data sets. *BMC Genomics*. \doi{10.1186/s12864-016-3265-2}
 #' @examples
@@ -117,39 +117,19 @@ setDirections <- function(object) asMatrix(part(object, "directions", "PydesEnri
 #' @export
 modelFit <- function(object) withDataFrames(part(object, "model", "PydesEnrichment"))
 
-#' Does one study carry a finding?
-#'
-#' Repeats the whole analysis without each study in turn. It needs at least three studies.
-#'
+#' @section Does one study carry a finding?:
+#' `leaveOneOut()` repeats the whole analysis without each study in turn, and returns a sets x studies matrix
+#' of q-values. A finding that one study carries loses its q-value in that column alone. It needs at least
+#' three studies.
 #' @param result A `PydesEnrichment`.
-#' @inheritParams enrichSets
-#' @return A sets x studies matrix of q-values. A finding that one study carries loses its q-value in that
-#'   column alone.
 #' @examples
 #' flu <- influenza()
 #' flu$group <- paste(flu$condition, flu$sex)
 #' scores <- scoreStudies(flu, c("hour", 93, 0), study = "group", pair = "subject")
 #' head(leaveOneOut(enrichSets(scores, "hallmark")))
+#' @rdname enrichSets
 #' @export
 leaveOneOut <- function(result, nJobs = NULL) {
     requireResult(result, "PydesEnrichment")
     callVerb("leave_one_out", asTable = function(table, about) asMatrix(table))
-}
-
-#' In which ways do the studies disagree?
-#'
-#' Clusters the discordant genes by their profile across studies.
-#'
-#' @param result A `PydesEnrichment`.
-#' @param maxFdr Genes with an `fdr` up to this are clustered.
-#' @inheritParams clusterProfiles
-#' @return A `PydesModules`. The column `pattern` of [moduleResults()] describes each module.
-#' @examples
-#' z <- matrix(rnorm(3000), 1000, dimnames = list(paste0("g", 1:1000), c("A", "B", "C")))
-#' z[1:40, ] <- z[1:40, ] + rbind(c(6, -6, 0), c(0, 6, -6))[rep(1:2, 20), ]
-#' discordancePatterns(enrichSets(z, list(planted = rownames(z)[1:40])), k = 2)
-#' @export
-discordancePatterns <- function(result, maxFdr = NULL, k = NULL, seed = NULL) {
-    requireResult(result, "PydesEnrichment")
-    callVerb("patterns")
 }

@@ -1,6 +1,7 @@
 #' Results and R's own verbs
 #'
-#' A result stands for its main table: `dim()`, `head()`, `[`, `$` and `as.data.frame()` work on that.
+#' A result stands for its main table. `dim()`, `names()`, `head()`, `subset()`, `[`, `[[`, `$` and
+#' `as.data.frame()` work on that table, and `colnames<-` renames its columns.
 #'
 #' | Class | Main table | `plot()` |
 #' |---|---|---|
@@ -9,12 +10,14 @@
 #' | `PydesProcesses` | each gene's loadings | [plotActivities()] |
 #' | `PydesScores` | [zScores()] | each study's z-scores, as a histogram |
 #'
-#' For scores, `x[, j]` and `x[j]` return the scores of some studies, and `as.data.frame()` has a row for each
-#' gene and study, with its `z`, `effect` and `error`.
+#' The columns of scores are studies. So `x[, j]` and `x[j]` return the scores of some studies, and
+#' `colnames<-` renames the studies. `as.data.frame()` and `subset()` give a row for each gene and study, with
+#' its `z`, `effect` and `error`.
 #'
 #' @param x,object A [PydesResult].
 #' @param i,j Rows and columns, by name, position or condition.
 #' @param name A column's name.
+#' @param value The new names.
 #' @param row.names,optional Not used.
 #' @param ... Passed on to the table's method, or to the plot.
 #' @return As for a table. `summary()` prints the result with its notes, and returns it invisibly.
@@ -22,18 +25,19 @@
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' scores[, "symptomatic"]
 #' result <- enrichSets(scores, "hallmark")
-#' result[result$verdict == "differs", c("n_genes", "verdict")]
+#' subset(result, verdict != "", c(n_genes, verdict))
 #' summary(result)
 #' @name PydesResult-methods
 NULL
 
 mainTable <- function(x) {
-    switch(x@record$kind,
+    table <- switch(x@record$kind,
         scores = zScores(x),
         enrichment = setResults(x),
         modules = withUnassigned(asDataFrame(part(x, "labels")), moduleLabels(x)),
         processes = asDataFrame(part(x, "loadings"))
     )
+    `colnames<-`(table, part(x, "columnNames") %||% colnames(table))
 }
 
 withUnassigned <- function(table, labels) {
@@ -50,6 +54,41 @@ dim.PydesResult <- function(x) dim(mainTable(x))
 dimnames.PydesResult <- function(x) dimnames(mainTable(x))
 
 #' @rdname PydesResult-methods
+#' @export
+`dimnames<-.PydesResult` <- function(x, value) { # nolint: object_name_linter.
+    if (!identical(value[[1]], rownames(x))) {
+        refuse("The rows of a result keep their names. To translate genes, give idMap when you score them.")
+    }
+    names <- as.character(value[[2]])
+    if (length(names) != ncol(x) || anyNA(names) || anyDuplicated(names) || !all(nzchar(names))) {
+        refuse("Give each of the ", ncol(x), " columns a name of its own.")
+    }
+    if (is(x, "PydesScores")) {
+        return(callWith("rename", list(result = x, studies = names)))
+    }
+    x@views$columnNames <- names
+    x
+}
+
+#' @rdname PydesResult-methods
+#' @export
+names.PydesResult <- function(x) colnames(x)
+
+#' @rdname PydesResult-methods
+#' @export
+`names<-.PydesResult` <- function(x, value) `colnames<-`(x, value) # nolint: object_name_linter.
+
+#' @rdname PydesResult-methods
+#' @export
+subset.PydesResult <- function(x, ...) {
+    # The condition may name the caller's variables, so the call is made again from there.
+    call <- match.call()
+    call[[1]] <- quote(base::subset)
+    call$x <- as.data.frame(x)
+    eval(call, parent.frame())
+}
+
+#' @rdname PydesResult-methods
 #' @importFrom utils head
 #' @export
 head.PydesResult <- function(x, ...) S4Vectors::head(mainTable(x), ...)
@@ -61,9 +100,11 @@ tail.PydesResult <- function(x, ...) S4Vectors::tail(mainTable(x), ...)
 
 #' @rdname PydesResult-methods
 #' @export
-`$.PydesResult` <- function(x, name) { # nolint: object_name_linter.
-    S4Vectors::DataFrame(mainTable(x), check.names = FALSE)[[name]]
-}
+`$.PydesResult` <- function(x, name) x[[name]] # nolint: object_name_linter.
+
+#' @rdname PydesResult-methods
+#' @export
+`[[.PydesResult` <- function(x, ...) S4Vectors::DataFrame(mainTable(x), check.names = FALSE)[[...]]
 
 #' @rdname PydesResult-methods
 #' @export

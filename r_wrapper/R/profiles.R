@@ -14,25 +14,25 @@ setGeneric("logRatios", signature = "data", function(
     callVerb("log_ratios", asTable = function(table, about) structure(asMatrix(table), notes = about$notes))
 })
 
-#' Cluster genes by their profiles
+#' Group genes by their profiles
 #'
-#' Missing values are allowed. Constant and mostly missing genes stay unassigned, and are named in the notes.
+#' `clusterProfiles()` puts each gene in one module. Missing values are allowed. Constant and mostly missing
+#' genes stay unassigned, and are named in the notes.
 #'
 #' @param profiles A genes x experiments matrix such as [logRatios()] returns, a container, a path, or a
 #'   `PydesScores`, whose effects are used.
 #' @param method `"hierarchical"`; `"mixture"`, of spherical normals, the default; `"partial"`, in which a
 #'   module need hold in only some experiments; or `"dirichlet"`, a Dirichlet-process mixture.
-#' @param k The number of modules, or several to choose from. By default it comes from the data. For the
-#'   Dirichlet method it is an upper bound.
-#' @param standardize Give each profile mean 0 and standard deviation 1 first. By default that is done,
-#'   except for the partial method.
+#' @param k The number of modules or processes, or several to choose from. By default it comes from the
+#'   data. For the Dirichlet method it is an upper bound.
+#' @param standardize Give each profile mean 0 and standard deviation 1 first. By default `clusterProfiles()`
+#'   does so, except for the partial method.
 #' @param axis What to cluster: `"genes"` or `"experiments"`.
 #' @param linkage,distance For the hierarchical method, as R or SciPy names them: `"ward.D2"`, `"pearson"`,
 #'   `"manhattan"` and so on. By default, average linkage on correlation.
 #' @param restarts How many starts a mixture tries.
-#' @inheritParams enrichSets
 #' @inheritParams scoreStudies
-#' @return A `PydesModules`. See [moduleLabels()] and [as.hclust.PydesModules()].
+#' @return `clusterProfiles()` returns a `PydesModules`. See [moduleLabels()].
 #' @examples
 #' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' clusterProfiles(ratios[1:500, ], k = 4)
@@ -46,18 +46,13 @@ setGeneric("clusterProfiles", signature = "profiles", function(
     modules
 })
 
-#' Explain profiles by latent processes
-#'
-#' Each gene is a baseline plus its own subset of a few processes, possibly none.
-#'
-#' @inheritParams clusterProfiles
-#' @param k The number of processes, or several to choose from. By default it comes from the data.
-#' @param standardize Give each profile mean 0 and standard deviation 1 first.
+#' @section Latent processes:
+#' `decomposeProfiles()` explains each gene as a baseline plus its own subset of a few processes. A gene may
+#' use several processes, or none. It returns a `PydesProcesses`: see [processActivities()].
 #' @param sparse Let each gene choose its processes. `FALSE` gives the singular value decomposition.
-#' @return A `PydesProcesses`. See [processActivities()].
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' decomposeProfiles(ratios[1:500, ], k = 3)
+#' @rdname clusterProfiles
 #' @export
 setGeneric("decomposeProfiles", signature = "profiles", function(
     profiles, k = NULL, sparse = NULL, standardize = NULL, assay = NULL, seed = NULL, scale = NULL
@@ -65,9 +60,27 @@ setGeneric("decomposeProfiles", signature = "profiles", function(
     callVerb("decompose")
 })
 
-#' The parts of a clustering
+#' @section Patterns of disagreement:
+#' `discordancePatterns()` clusters an enrichment's discordant genes by their profile across studies. It
+#' returns a `PydesModules`, and the column `pattern` of [moduleResults()] describes each module.
+#' @param result A `PydesEnrichment`.
+#' @param maxFdr Genes with an `fdr` up to this are clustered.
+#' @examples
+#' z <- matrix(rnorm(3000), 1000, dimnames = list(paste0("g", 1:1000), c("A", "B", "C")))
+#' z[1:40, ] <- z[1:40, ] + rbind(c(6, -6, 0), c(0, 6, -6))[rep(1:2, 20), ]
+#' discordancePatterns(enrichSets(z, list(planted = rownames(z)[1:40])), k = 2)
+#' @rdname clusterProfiles
+#' @export
+discordancePatterns <- function(result, maxFdr = NULL, k = NULL, seed = NULL) {
+    requireResult(result, "PydesEnrichment")
+    callVerb("patterns")
+}
+
+#' The parts of modules and processes
 #'
-#' @param object A `PydesModules`.
+#' These functions take apart what [clusterProfiles()] and [decomposeProfiles()] return.
+#'
+#' @param object,result A `PydesModules` or a `PydesProcesses`.
 #' @return
 #' | Function | Returns |
 #' |---|---|
@@ -76,6 +89,11 @@ setGeneric("decomposeProfiles", signature = "profiles", function(
 #' | `moduleMembership()` | a genes x modules matrix of probabilities |
 #' | `moduleCenters()` | a modules x experiments matrix |
 #' | `moduleRelevance()` | the same, for how far each experiment defines a module; `NULL` unless `"partial"` |
+#' | `processActivities()` | a processes x experiments matrix |
+#' | `processLoadings()` | a genes x processes matrix, with 0 where a gene does not use a process |
+#' | `processBaseline()` | a vector named by gene |
+#' | `processResults()` | a `DataFrame` by process: its numbers of genes, and its share of the variance |
+#' | `bicResults()` | a `DataFrame` by `k`, in which a lower `bic` is better; `NULL` if the method has none |
 #' @examples
 #' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 #' donors <- clusterProfiles(ratios, method = "hierarchical", axis = "experiments", k = 2)
@@ -110,53 +128,42 @@ moduleCenters <- function(object) asMatrix(part(object, "centers", "PydesModules
 #' @export
 moduleRelevance <- function(object) asMatrix(part(object, "relevance", "PydesModules"))
 
-#' The parts of a decomposition
-#'
-#' @param object A `PydesProcesses`.
-#' @return
-#' | Function | Returns |
-#' |---|---|
-#' | `processActivities()` | a processes x experiments matrix |
-#' | `processLoadings()` | a genes x processes matrix, with 0 where a gene does not use a process |
-#' | `processBaseline()` | a vector named by gene |
-#' | `processResults()` | a `DataFrame` by process: its numbers of genes, and its share of the variance |
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
-#' processes <- decomposeProfiles(ratios[1:500, ], k = 3)
-#' head(processLoadings(processes))
+#' head(processLoadings(decomposeProfiles(ratios[1:500, ], k = 3)))
+#' @rdname moduleLabels
 #' @export
 processActivities <- function(object) asMatrix(part(object, "activities", "PydesProcesses"))
 
-#' @rdname processActivities
+#' @rdname moduleLabels
 #' @export
 processLoadings <- function(object) asMatrix(part(object, "loadings", "PydesProcesses"))
 
-#' @rdname processActivities
+#' @rdname moduleLabels
 #' @export
 processBaseline <- function(object) asMatrix(part(object, "baseline", "PydesProcesses"))[, 1]
 
-#' @rdname processActivities
+#' @rdname moduleLabels
 #' @export
 processResults <- function(object) asDataFrame(part(object, "processes", "PydesProcesses"))
 
-#' Modules and processes as gene sets
-#'
-#' @param result A `PydesModules` or a `PydesProcesses`.
+#' @section As gene sets:
+#' `asGeneSets()` returns a `CharacterList`, in which a process gives one set for each sign. The list
+#' remembers its origin, so [enrichSets()] refuses to test it on the same samples. `overlapSets()` finds the
+#' known sets that each one over-represents. It returns a long `DataFrame` of hypergeometric tests.
 #' @inheritParams enrichSets
-#' @return `asGeneSets()` returns a `CharacterList`, in which a process gives one set for each sign. It
-#'   remembers its origin, and [enrichSets()] refuses to test it on the same samples. `overlapSets()` names
-#'   the sets by over-representation, in a long `DataFrame` with hypergeometric p-values and q-values.
 #' @examples
-#' modules <- clusterProfiles(logRatios(influenza(), c("hour", 93, 0), pair = "subject"), k = 4)
+#' modules <- clusterProfiles(ratios, k = 3:4)
+#' bicResults(modules)
 #' lengths(asGeneSets(modules))
 #' overlapSets(modules, geneOntology())
+#' @rdname moduleLabels
 #' @export
 overlapSets <- function(result, geneSets, minSize = NULL, maxSize = NULL) {
     requireResult(result, c("PydesModules", "PydesProcesses"))
     callVerb("overlap")
 }
 
-#' @rdname overlapSets
+#' @rdname moduleLabels
 #' @export
 asGeneSets <- function(result) {
     members <- part(result, "sets", c("PydesModules", "PydesProcesses"))
@@ -168,13 +175,6 @@ asGeneSets <- function(result) {
     sets
 }
 
-#' How the number of modules or processes was chosen
-#'
-#' @param object A `PydesModules` or a `PydesProcesses`.
-#' @return A `DataFrame` with one row for each `k` that was tried, in which a lower `bic` is better.
-#'   `NULL` for the hierarchical and Dirichlet methods.
-#' @examples
-#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
-#' bicResults(clusterProfiles(ratios[1:500, ], k = 2:4))
+#' @rdname moduleLabels
 #' @export
 bicResults <- function(object) asDataFrame(part(object, "bic", c("PydesModules", "PydesProcesses")))

@@ -7,7 +7,7 @@
 #' @section Conditions:
 #' Every error has the class `pydesError`, and a refusal of your input also `pydesInputError`.
 #' Doubts about a result are warnings of class `pydesWarning`, and stay in [resultNotes()].
-#' Long steps report progress as messages of class `pydesProgress`.
+#' Long steps report progress as messages of class `pydesProgress`, except while knitr runs.
 #'
 #' @import methods
 #' @importClassesFrom Biobase ExpressionSet

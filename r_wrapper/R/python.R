@@ -37,11 +37,17 @@ offerPython <- function() {
 core <- function() {
     if (is.null(loaded$entry)) {
         folder <- dirname(corePath())
-        loaded$entry <- tryCatch(importCore(folder), error = function(error) {
-            fail("pydes could not start in Python: ", trimws(conditionMessage(error)), "\nRun pydesDoctor().")
-        })
+        loaded$entry <- tryCatch(importCore(folder), error = function(error) notSetUp(conditionMessage(error)))
     }
     loaded$entry
+}
+
+notSetUp <- function(cause) {
+    cause <- sub("^\\w+Error: ", "", strsplit(trimws(cause), "\n")[[1]][1])
+    fail(
+        "Python is not set up for pydes. Run pydesSetup() once, and then restart R.\n",
+        "To use a Python of your own, run pydesDoctor(), which lists what it lacks. The cause: ", cause
+    )
 }
 
 importCore <- function(folder) {
@@ -65,7 +71,7 @@ importCore <- function(folder) {
 #'
 #' @param python The Python to build the environment from, version 3.11 or later. By default, the first
 #'   suitable one on the `PATH`. If you name one, an existing environment is built anew.
-#' @return The path of the environment's Python, invisibly.
+#' @return `pydesSetup()` returns the path of the environment's Python, invisibly.
 #' @examples
 #' if (interactive()) {
 #'     pydesSetup()

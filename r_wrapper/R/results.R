@@ -47,9 +47,16 @@ resultNotes <- function(object) asDataFrame(part(object, "notes"))
 #' @export
 resultOptions <- function(object) part(object, "options")
 
+madeBy <- c(
+    PydesResult = "a result of pydes", PydesScores = "scores from scoreStudies() or readResults()",
+    PydesEnrichment = "the result of enrichSets()", PydesModules = "modules from clusterProfiles()",
+    PydesProcesses = "processes from decomposeProfiles()"
+)
+
 requireResult <- function(object, classes = "PydesResult") {
     if (!any(vapply(classes, is, logical(1), object = object))) {
-        refuse("This needs a ", paste(classes, collapse = " or "), ", not a ", class(object)[1], ".")
+        given <- if (is(object, "PydesResult")) madeBy[[class(object)]] else paste("an R", class(object)[1])
+        refuse("This needs ", paste(madeBy[classes], collapse = ", or "), ". It was given ", given, ".")
     }
 }
 

@@ -1,9 +1,9 @@
-#' Write and load result folders
+#' Store results
 #'
-#' The folder is the one that Python and the command line write and read: a TSV file for each table,
+#' `writeResult()` writes the same folder as Python and the command line. It holds a TSV file for each table,
 #' `run.json`, and for an enrichment `report.html`. If writing fails, earlier output stays whole.
 #'
-#' @param result Any [PydesResult].
+#' @param result A [PydesResult].
 #' @param folder A path.
 #' @return `writeResult()` returns the folder's path, invisibly. `loadResult()` returns the result.
 #' @examples
@@ -20,26 +20,22 @@ writeResult <- function(result, folder) {
 #' @export
 loadResult <- function(folder) callWith("load", list(source = path.expand(folder)))
 
-#' Add gene results to a container
-#'
+#' @section Gene results in your own object:
+#' `annotateGenes()` returns `data` with the result's columns added to its `rowData()`, `fData()` or `genes`.
 #' Genes are matched as in the analysis, by row name or else by a column of the gene data. Those that the
 #' result lacks get `NA`.
-#'
-#' @param data A `SummarizedExperiment` or an `ExpressionSet`.
-#' @param result A `PydesEnrichment`, `PydesModules` or `PydesProcesses`.
+#' @param data A `SummarizedExperiment`, `ExpressionSet`, `DGEList` or `EList`.
 #' @param prefix The start of the new columns' names. Columns of the same names are replaced.
-#' @return `data`, with the new columns in its `rowData()` or `fData()`.
 #' @examples
-#' flu <- influenza()
-#' scores <- scoreStudies(flu, c("hour", 93, 0), study = "condition", pair = "subject")
-#' flu <- annotateGenes(flu, enrichSets(scores, "hallmark"))
+#' flu <- annotateGenes(influenza(), enrichSets(scores, "hallmark"))
 #' SummarizedExperiment::rowData(flu)
+#' @rdname writeResult
 #' @export
 setGeneric("annotateGenes", signature = "data", function(data, result, prefix = "pydes") {
     standardGeneric("annotateGenes")
 })
 
-#' @rdname annotateGenes
+#' @rdname writeResult
 #' @export
 setMethod("annotateGenes", "SummarizedExperiment", function(data, result, prefix) {
     genes <- SummarizedExperiment::rowData(data)
@@ -47,10 +43,25 @@ setMethod("annotateGenes", "SummarizedExperiment", function(data, result, prefix
     data
 })
 
-#' @rdname annotateGenes
+#' @rdname writeResult
 #' @export
 setMethod("annotateGenes", "ExpressionSet", function(data, result, prefix) {
     Biobase::fData(data) <- withGeneColumns(Biobase::fData(data), result, prefix)
+    data
+})
+
+# The classes of edgeR and limma are known only once those packages are loaded.
+#' @rdname writeResult
+#' @export
+setMethod("annotateGenes", "ANY", function(data, result, prefix) {
+    if (!inherits(data, c("DGEList", "EList"))) {
+        refuse("data must be a SummarizedExperiment, an ExpressionSet, a DGEList or an EList.")
+    }
+    genes <- data$genes %||% list2DF(nrow = nrow(data))
+    named <- S4Vectors::DataFrame(genes, row.names = rownames(data), check.names = FALSE)
+    columns <- withGeneColumns(named, result, prefix)
+    genes[names(columns)] <- as.list(columns)
+    data$genes <- genes
     data
 })
 

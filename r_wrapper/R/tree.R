@@ -1,16 +1,14 @@
-#' The tree of a hierarchical clustering
-#'
-#' Leaf `i` is row `i` of the matrix that was clustered, so the tree can be given to a heat map of that
-#' matrix. Rows that could not be clustered, such as constant genes, form one branch that joins last.
-#'
-#' @param x A `PydesModules`, from `method = "hierarchical"`.
+#' @section The tree:
+#' `as.hclust()` returns the tree of `method = "hierarchical"`. Leaf `i` is row `i` of the matrix that was
+#' clustered, so the tree can be given to a heat map of that matrix. Rows that could not be clustered, such as
+#' constant genes, form one branch that joins last.
+#' @param x A `PydesModules`.
 #' @param ... Not used.
-#' @return An `hclust`.
 #' @examples
-#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")[1:100, ]
-#' tree <- as.hclust(clusterProfiles(ratios, "hierarchical", linkage = "complete", distance = "pearson"))
-#' heatmap(ratios, Rowv = as.dendrogram(tree))
+#' tree <- as.hclust(clusterProfiles(ratios[1:100, ], "hierarchical"))
+#' heatmap(ratios[1:100, ], Rowv = as.dendrogram(tree))
 #' @importFrom stats as.hclust
+#' @rdname moduleLabels
 #' @export
 as.hclust.PydesModules <- function(x, ...) {
     tree <- part(x, "tree", "PydesModules") %||% refuse("Only method = \"hierarchical\" makes a tree.")

@@ -4,9 +4,14 @@
 \alias{PydesResult-methods}
 \alias{dim.PydesResult}
 \alias{dimnames.PydesResult}
+\alias{dimnames<-.PydesResult}
+\alias{names.PydesResult}
+\alias{names<-.PydesResult}
+\alias{subset.PydesResult}
 \alias{head.PydesResult}
 \alias{tail.PydesResult}
 \alias{$.PydesResult}
+\alias{[[.PydesResult}
 \alias{[.PydesResult}
 \alias{[.PydesScores}
 \alias{as.data.frame.PydesResult}
@@ -20,11 +25,21 @@
 
 \method{dimnames}{PydesResult}(x)
 
+\method{dimnames}{PydesResult}(x) <- value
+
+\method{names}{PydesResult}(x)
+
+\method{names}{PydesResult}(x) <- value
+
+\method{subset}{PydesResult}(x, ...)
+
 \method{head}{PydesResult}(x, ...)
 
 \method{tail}{PydesResult}(x, ...)
 
 \method{$}{PydesResult}(x, name)
+
+\method{[[}{PydesResult}(x, ...)
 
 \method{[}{PydesResult}(x, ...)
 
@@ -43,6 +58,8 @@
 \arguments{
 \item{x, object}{A \link{PydesResult}.}
 
+\item{value}{The new names.}
+
 \item{...}{Passed on to the table's method, or to the plot.}
 
 \item{name}{A column's name.}
@@ -55,7 +72,8 @@
 As for a table. \code{summary()} prints the result with its notes, and returns it invisibly.
 }
 \description{
-A result stands for its main table: \code{dim()}, \code{head()}, \code{[}, \code{$} and \code{as.data.frame()} work on that.
+A result stands for its main table. \code{dim()}, \code{names()}, \code{head()}, \code{subset()}, \code{[}, \code{[[}, \code{$} and
+\code{as.data.frame()} work on that table, and \verb{colnames<-} renames its columns.
 }
 \details{
 \tabular{lll}{
@@ -67,13 +85,14 @@ A result stands for its main table: \code{dim()}, \code{head()}, \code{[}, \code
 }
 
 
-For scores, \code{x[, j]} and \code{x[j]} return the scores of some studies, and \code{as.data.frame()} has a row for each
-gene and study, with its \code{z}, \code{effect} and \code{error}.
+The columns of scores are studies. So \code{x[, j]} and \code{x[j]} return the scores of some studies, and
+\verb{colnames<-} renames the studies. \code{as.data.frame()} and \code{subset()} give a row for each gene and study, with
+its \code{z}, \code{effect} and \code{error}.
 }
 \examples{
 scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 scores[, "symptomatic"]
 result <- enrichSets(scores, "hallmark")
-result[result$verdict == "differs", c("n_genes", "verdict")]
+subset(result, verdict != "", c(n_genes, verdict))
 summary(result)
 }

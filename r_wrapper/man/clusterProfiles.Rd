@@ -2,7 +2,9 @@
 % Please edit documentation in R/profiles.R
 \name{clusterProfiles}
 \alias{clusterProfiles}
-\title{Cluster genes by their profiles}
+\alias{decomposeProfiles}
+\alias{discordancePatterns}
+\title{Group genes by their profiles}
 \usage{
 clusterProfiles(
   profiles,
@@ -18,6 +20,18 @@ clusterProfiles(
   nJobs = NULL,
   scale = NULL
 )
+
+decomposeProfiles(
+  profiles,
+  k = NULL,
+  sparse = NULL,
+  standardize = NULL,
+  assay = NULL,
+  seed = NULL,
+  scale = NULL
+)
+
+discordancePatterns(result, maxFdr = NULL, k = NULL, seed = NULL)
 }
 \arguments{
 \item{profiles}{A genes x experiments matrix such as \code{\link[=logRatios]{logRatios()}} returns, a container, a path, or a
@@ -26,11 +40,11 @@ clusterProfiles(
 \item{method}{\code{"hierarchical"}; \code{"mixture"}, of spherical normals, the default; \code{"partial"}, in which a
 module need hold in only some experiments; or \code{"dirichlet"}, a Dirichlet-process mixture.}
 
-\item{k}{The number of modules, or several to choose from. By default it comes from the data. For the
-Dirichlet method it is an upper bound.}
+\item{k}{The number of modules or processes, or several to choose from. By default it comes from the
+data. For the Dirichlet method it is an upper bound.}
 
-\item{standardize}{Give each profile mean 0 and standard deviation 1 first. By default that is done,
-except for the partial method.}
+\item{standardize}{Give each profile mean 0 and standard deviation 1 first. By default \code{clusterProfiles()}
+does so, except for the partial method.}
 
 \item{axis}{What to cluster: \code{"genes"} or \code{"experiments"}.}
 
@@ -46,14 +60,37 @@ except for the partial method.}
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
 
 \item{scale}{\code{"counts"}, \code{"linear"} or \code{"log"}. By default it is told from the values.}
+
+\item{sparse}{Let each gene choose its processes. \code{FALSE} gives the singular value decomposition.}
+
+\item{result}{A \code{PydesEnrichment}.}
+
+\item{maxFdr}{Genes with an \code{fdr} up to this are clustered.}
 }
 \value{
-A \code{PydesModules}. See \code{\link[=moduleLabels]{moduleLabels()}} and \code{\link[=as.hclust.PydesModules]{as.hclust.PydesModules()}}.
+\code{clusterProfiles()} returns a \code{PydesModules}. See \code{\link[=moduleLabels]{moduleLabels()}}.
 }
 \description{
-Missing values are allowed. Constant and mostly missing genes stay unassigned, and are named in the notes.
+\code{clusterProfiles()} puts each gene in one module. Missing values are allowed. Constant and mostly missing
+genes stay unassigned, and are named in the notes.
 }
+\section{Latent processes}{
+
+\code{decomposeProfiles()} explains each gene as a baseline plus its own subset of a few processes. A gene may
+use several processes, or none. It returns a \code{PydesProcesses}: see \code{\link[=processActivities]{processActivities()}}.
+}
+
+\section{Patterns of disagreement}{
+
+\code{discordancePatterns()} clusters an enrichment's discordant genes by their profile across studies. It
+returns a \code{PydesModules}, and the column \code{pattern} of \code{\link[=moduleResults]{moduleResults()}} describes each module.
+}
+
 \examples{
 ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
 clusterProfiles(ratios[1:500, ], k = 4)
+decomposeProfiles(ratios[1:500, ], k = 3)
+z <- matrix(rnorm(3000), 1000, dimnames = list(paste0("g", 1:1000), c("A", "B", "C")))
+z[1:40, ] <- z[1:40, ] + rbind(c(6, -6, 0), c(0, 6, -6))[rep(1:2, 20), ]
+discordancePatterns(enrichSets(z, list(planted = rownames(z)[1:40])), k = 2)
 }

@@ -2,6 +2,7 @@
 % Please edit documentation in R/enrichment.R
 \name{enrichSets}
 \alias{enrichSets}
+\alias{leaveOneOut}
 \title{Test gene sets across studies}
 \usage{
 enrichSets(
@@ -20,6 +21,8 @@ enrichSets(
   correlation = NULL,
   center = NULL
 )
+
+leaveOneOut(result, nJobs = NULL)
 }
 \arguments{
 \item{scores}{A \code{PydesScores}, or a genes x studies matrix of z-scores with \code{NA} for "not measured".}
@@ -51,9 +54,11 @@ sample, so that anti-correlation between them is left as it is.}
 \item{correlation}{For scores from tables: the correlation of noise to assume between a set's genes.}
 
 \item{center}{\code{FALSE} keeps a shift of all of a study's genes, which is otherwise taken to be technical.}
+
+\item{result}{A \code{PydesEnrichment}.}
 }
 \value{
-A \code{PydesEnrichment}. See \code{\link[=setResults]{setResults()}} and \code{\link[=plotSets]{plotSets()}}.
+\code{enrichSets()} returns a \code{PydesEnrichment}. See \code{\link[=setResults]{setResults()}} and \code{\link[=plotSets]{plotSets()}}.
 }
 \description{
 Estimates what each set does in each study, and tests whether it reverses, differs or replicates.
@@ -64,9 +69,20 @@ set of comparable genes. All p-values allow for the noise that a set's genes sha
 the residuals after \code{\link[=scoreStudies]{scoreStudies()}}, and assumed after \code{\link[=readResults]{readResults()}}. The columns \code{des} and \code{des_fdr}
 are those of Lai et al. (2017), and are no test against chance.
 }
+\section{Does one study carry a finding?}{
+
+\code{leaveOneOut()} repeats the whole analysis without each study in turn, and returns a sets x studies matrix
+of q-values. A finding that one study carries loses its q-value in that column alone. It needs at least
+three studies.
+}
+
 \examples{
 scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 enrichSets(scores, "hallmark")
+flu <- influenza()
+flu$group <- paste(flu$condition, flu$sex)
+scores <- scoreStudies(flu, c("hour", 93, 0), study = "group", pair = "subject")
+head(leaveOneOut(enrichSets(scores, "hallmark")))
 }
 \references{
 Lai Y et al. (2017). Detecting discordance enrichment among a series of two-sample genome-wide

@@ -2,9 +2,15 @@
 % Please edit documentation in R/collections.R
 \name{geneSets}
 \alias{geneSets}
-\title{The gene sets that come with pydes}
+\alias{influenza}
+\alias{geneOntology}
+\title{The gene sets and example data that come with pydes}
 \usage{
 geneSets(name, species = NULL, joinHalves = NULL)
+
+influenza()
+
+geneOntology()
 }
 \arguments{
 \item{name}{\code{"hallmark"}, \code{"reactome"}, \code{"wikipathways"}, \code{"progeny"}, or \code{"go"} for biological processes.
@@ -15,13 +21,24 @@ Or your own sets: a file, a data frame or a named list.}
 \item{joinHalves}{\code{TRUE} makes one signed set, \code{NAME}, of each pair \code{NAME_UP} and \code{NAME_DN}.}
 }
 \value{
-A named list. A plain set is its genes, and a weighted set is its weights, named after the genes.
+\code{geneSets()} returns a named list. A plain set is its genes, and a weighted set is its weights,
+named after the genes.
 }
 \description{
 \code{\link[=enrichSets]{enrichSets()}} and \code{\link[=overlapSets]{overlapSets()}} take these collections by name, and translate the data's identifiers to
 match them. \code{\link[=collections]{collections()}} gives the release and licence of those that a result used.
 }
+\section{Example data}{
+
+\code{influenza()} returns the blood of 17 volunteers at 15 times after exposure to influenza (GSE30550; Huang
+et al. 2011). It is a \code{SummarizedExperiment} of log2 microarray values by gene symbol, with the columns
+\code{subject}, \code{hour} (0 is before exposure), \code{condition}, \code{sex} and \code{age}. \code{geneOntology()} returns the
+biological processes that these genes cover. Sources and licences are in
+\code{system.file("python/pydes/datasets/data/README.md", package = "pydes")}.
+}
+
 \examples{
 head(geneSets("hallmark")$HALLMARK_HYPOXIA)
 head(geneSets("progeny")$Hypoxia)
+table(influenza()$condition)
 }

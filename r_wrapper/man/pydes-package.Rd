@@ -14,7 +14,7 @@ Then \code{\link[=enrichSets]{enrichSets()}} says what each gene set does in eac
 
 Every error has the class \code{pydesError}, and a refusal of your input also \code{pydesInputError}.
 Doubts about a result are warnings of class \code{pydesWarning}, and stay in \code{\link[=resultNotes]{resultNotes()}}.
-Long steps report progress as messages of class \code{pydesProgress}.
+Long steps report progress as messages of class \code{pydesProgress}, except while knitr runs.
 }
 
 \author{

@@ -3,26 +3,51 @@
 \name{writeResult}
 \alias{writeResult}
 \alias{loadResult}
-\title{Write and load result folders}
+\alias{annotateGenes}
+\alias{annotateGenes,SummarizedExperiment-method}
+\alias{annotateGenes,ExpressionSet-method}
+\alias{annotateGenes,ANY-method}
+\title{Store results}
 \usage{
 writeResult(result, folder)
 
 loadResult(folder)
+
+annotateGenes(data, result, prefix = "pydes")
+
+\S4method{annotateGenes}{SummarizedExperiment}(data, result, prefix = "pydes")
+
+\S4method{annotateGenes}{ExpressionSet}(data, result, prefix = "pydes")
+
+\S4method{annotateGenes}{ANY}(data, result, prefix = "pydes")
 }
 \arguments{
-\item{result}{Any \link{PydesResult}.}
+\item{result}{A \link{PydesResult}.}
 
 \item{folder}{A path.}
+
+\item{data}{A \code{SummarizedExperiment}, \code{ExpressionSet}, \code{DGEList} or \code{EList}.}
+
+\item{prefix}{The start of the new columns' names. Columns of the same names are replaced.}
 }
 \value{
 \code{writeResult()} returns the folder's path, invisibly. \code{loadResult()} returns the result.
 }
 \description{
-The folder is the one that Python and the command line write and read: a TSV file for each table,
+\code{writeResult()} writes the same folder as Python and the command line. It holds a TSV file for each table,
 \code{run.json}, and for an enrichment \code{report.html}. If writing fails, earlier output stays whole.
 }
+\section{Gene results in your own object}{
+
+\code{annotateGenes()} returns \code{data} with the result's columns added to its \code{rowData()}, \code{fData()} or \code{genes}.
+Genes are matched as in the analysis, by row name or else by a column of the gene data. Those that the
+result lacks get \code{NA}.
+}
+
 \examples{
 scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 folder <- writeResult(scores, tempfile())
 loadResult(folder)
+flu <- annotateGenes(influenza(), enrichSets(scores, "hallmark"))
+SummarizedExperiment::rowData(flu)
 }

@@ -8,7 +8,7 @@ test_that("a refusal is a classed error in R's own words", {
     expect_error(enrichSets(scores, sets, constrain = "no"), "TRUE or FALSE", class = "pydesInputError")
     expect_error(enrichSets(se, sets), "Run scoreStudies", class = "pydesInputError")
     expect_error(scoreOf(sum), "not expression data", class = "pydesInputError")
-    expect_error(setResults(scores), "needs a PydesEnrichment", class = "pydesInputError")
+    expect_error(setResults(scores), "result of enrichSets", class = "pydesInputError")
     expect_error(enrichSets(scores, sets, min_size = 5), "unused argument")
 })
 
@@ -29,6 +29,13 @@ test_that("progress is a message, and a handler that exits stops the work", {
     before <- pythonThreads()
     expect_s3_class(tryCatch(longScan(), message = identity), "pydesProgress")
     expect_identical(pythonThreads(), before)
+})
+
+test_that("progress stays out of a knitted document", {
+    chunk <- c("```{r}", "reportProgress('Scanning')", "message('kept')", "```")
+    knitted <- knitr::knit(text = chunk, quiet = TRUE, envir = environment())
+    expect_match(knitted, "## kept")
+    expect_no_match(knitted, "## Scanning")
 })
 
 test_that("Ctrl-C stops the work, and the session goes on", {

@@ -56,5 +56,5 @@ test_that("a file is written as its name says, and bad options are refused", {
     expect_error(plotSets(result, file = "plot.docx"), "must end in", class = "pydesInputError")
     expect_error(plotSets(result, 0), "whole number", class = "pydesInputError")
     expect_error(plotEffects(result, maxQ = 5), "maxQ", class = "pydesInputError")
-    expect_error(plotSets(scores), "needs a PydesEnrichment", class = "pydesInputError")
+    expect_error(plotSets(scores), "result of enrichSets", class = "pydesInputError")
 })

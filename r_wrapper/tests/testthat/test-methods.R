@@ -31,3 +31,40 @@ test_that("modules and processes are tables by gene", {
     processes <- decomposeProfiles(ratios, k = 2)
     expect_identical(processes["g1", "P1"], processLoadings(processes)["g1", "P1"])
 })
+
+test_that("subset(), [[ and names() work as on the main table", {
+    smallest <- min(result$qvalue)
+    expect_identical(subset(result, qvalue == smallest, c(set, n_genes))$set, "planted")
+    expect_identical(lapply(0.05, function(level) subset(result, qvalue < level)$set), list("planted"))
+    expect_identical(result[["verdict"]], setResults(result)$verdict)
+    expect_identical(names(result), names(setResults(result)))
+    expect_identical(names(scores), c("A", "B", "C"))
+    expect_identical(unname(scores[["B"]]), unname(zScores(scores)[, "B"]))
+    expect_identical(subset(scores, study == "B")$effect, unname(effectSizes(scores)[, "B"]))
+})
+
+test_that("colnames<- renames the studies of scores, and the columns of other results", {
+    colnames(scores) <- c("B", "A", "liver")
+    expect_identical(studyDesign(scores)$study, c("B", "A", "liver"))
+    again <- enrichSets(scores, sets)
+    expect_identical(unique(byStudy(again)$study), c("B", "A", "liver"))
+    expect_identical(byStudy(again)$pvalue, byStudy(result)$pvalue)
+    expect_error(colnames(scores) <- c("A", "A", "C"), "name of its own", class = "pydesInputError")
+    expect_error(rownames(scores) <- rev(genes), "idMap", class = "pydesInputError")
+
+    names(again)[1] <- "pathway"
+    expect_identical(again$pathway, result$set)
+    expect_identical(verdict(again), verdict(result))
+})
+
+test_that("a DGEList is annotated, with or without gene data of its own", {
+    counts <- edgeR::DGEList(round(2^values[400:1, ]))
+    expected <- geneResults(result)[rownames(counts), "probability"]
+    expect_identical(annotateGenes(counts, result)$genes$pydes_probability, expected)
+    counts$genes <- data.frame(length = 1:400)
+    annotated <- annotateGenes(counts, result)
+    expect_s4_class(annotated, "DGEList")
+    expect_identical(annotated[1:2, ]$genes$length, 1:2)
+    expect_identical(annotated$genes$pydes_probability, expected)
+    expect_error(annotateGenes(values, result), "DGEList", class = "pydesInputError")
+})

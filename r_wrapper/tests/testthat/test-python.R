@@ -10,7 +10,7 @@ test_that("the doctor and the first call name the libraries that a Python lacks"
         print(tryCatch(enrichSets(diag(2), list()), pydesError = conditionMessage))
         pydesDoctor()
     })
-    expect_match(printed, "Run pydesDoctor", all = FALSE)
+    expect_match(printed, "Run pydesSetup\\(\\) once", all = FALSE)
     expect_match(printed, "PROBLEM libraries: lacks .*numba", all = FALSE)
     expect_match(printed, "pip install", all = FALSE)
 })
