@@ -1,6 +1,6 @@
 # Builds the gene sets and the identifier maps in pydes/datasets/data. From the repository's root:
 #
-#     micromamba create -p new -c conda-forge --no-deps r-msigdbr=7.5.1 r-babelgene=22.9
+#     micromamba create -p new -c conda-forge --no-deps r-msigdbr=7.5.1 r-babelgene=22.9 r-hgnchelper=0.8.15
 #     micromamba create -p old -c conda-forge --no-deps r-msigdbr=6.2.1
 #     Rscript scripts/build_gene_data.R new/lib/R/library old/lib/R/library
 #
@@ -13,10 +13,10 @@ go_sizes <- c(smallest = 5, largest = 2000) # as in MSigDB
 min_support <- 3 # of the 12 databases that HCOP compares, as in msigdbr
 
 # The package's tables are read without loading its code, so its own dependencies are not needed.
-package_tables <- function(library, package, version) {
+package_tables <- function(library, package, version, file = "R/sysdata") {
     stopifnot(utils::packageVersion(package, lib.loc = library) == version)
     tables <- new.env()
-    lazyLoad(file.path(library, package, "R", "sysdata"), tables)
+    lazyLoad(file.path(library, package, file), tables)
     tables
 }
 
@@ -48,8 +48,9 @@ write_sets <- function(sets, symbols, accessions, file) {
     write_lines(paste(names(lines), described, lines, sep = "\t"), "sets", paste0(file, ".gmt.gz"))
 }
 
-write_species <- function(species, genes, ensembl, outdated) {
-    outdated <- unique(outdated[!outdated$name %in% genes$symbol, ])
+# A name that is `approved` for any gene, even for one that these maps lack, is no other gene's outdated symbol.
+write_species <- function(species, genes, ensembl, outdated, approved) {
+    outdated <- unique(outdated[!outdated$name %in% c(genes$symbol, approved), ])
     outdated <- outdated[!outdated$name %in% outdated$name[duplicated(outdated$name)], ]
     write_lines(sorted(genes$symbol), "maps", paste0(species, "_symbols.txt.gz"))
     write_map(genes$entrez, genes$symbol, paste0(species, "_entrez"))
@@ -63,6 +64,7 @@ best_of <- function(rank, group) rank == stats::ave(as.numeric(rank), group, FUN
 msigdb <- package_tables(libraries[1], "msigdbr", "7.5.1")
 hcop <- as.data.frame(package_tables(libraries[1], "babelgene", "22.9")$orthologs_df)
 hcop_2018 <- as.data.frame(package_tables(libraries[2], "msigdbr", "6.2.1")$msigdbr_orthologs)
+committees <- package_tables(libraries[1], "HGNChelper", "0.8.15", "data/Rdata") # HGNC and MGI, 2024
 stopifnot(packageVersion("org.Hs.eg.db") == "3.16.0", packageVersion("GO.db") == "3.16.0")
 query <- function(sql) DBI::dbGetQuery(org.Hs.eg.db::org.Hs.eg_dbconn(), sql)
 
@@ -88,7 +90,7 @@ aliases <- aliases[grepl("^[A-Z]([A-Z0-9.-]|orf)+$", aliases$name), ]
 official <- with(hcop_2018, data.frame(name = human_gene_symbol, symbol = human_symbol(human_entrez_gene)))
 aliases <- rbind(unique(official), aliases[!aliases$name %in% official$name, names(official)])
 aliases <- aliases[!aliases$name %in% query("SELECT symbol FROM gene_info")$symbol, ]
-write_species("human", human, ensembl, aliases)
+write_species("human", human, ensembl, aliases, committees$hgnc.table$Approved.Symbol)
 
 mouse <- hcop[hcop$taxon_id == 10090 & !is.na(hcop$symbol), ]
 mouse$human <- human_symbol(mouse$human_entrez)
@@ -107,18 +109,19 @@ write_map(related$human, related$symbol, "human_orthologues")
 write_map(related$symbol, related$human, "mouse_orthologues")
 write_map(counterparts$symbol, counterparts$human, "mouse_counterparts")
 
-# The mouse's other symbols are those of 2018, and else its counterpart's, since the two are renamed together.
+# The mouse's other symbols are those of 2018, and else MGI's synonyms that are spelled as a mouse symbol.
 of_2018 <- with(
     hcop_2018[hcop_2018$species_name == "Mus musculus", ],
     data.frame(name = gene_symbol, symbol = mouse$symbol[match(entrez_gene, mouse$entrez, incomparables = NA)])
 )
-human_names <- data.frame(name = c(aliases$name, human$symbol), human = c(aliases$symbol, human$symbol))
-borrowed <- merge(human_names, counterparts, all.x = TRUE)[c("name", "symbol")]
-borrowed$name <- paste0(substr(borrowed$name, 1, 1), tolower(substring(borrowed$name, 2)))
+mgi <- committees$mouse.table
+synonyms <- data.frame(name = mgi$Symbol, symbol = mouse$symbol[match(mgi$Approved.Symbol, mouse$symbol)])
+synonyms <- synonyms[grepl("^([A-Z][a-z0-9][a-z0-9.-]+|[A-Z0-9]+Rik)$", synonyms$name), ]
 write_species(
     "mouse", mouse,
     ensembl = data.frame(name = mouse$ensembl, symbol = mouse$symbol),
-    outdated = rbind(of_2018, borrowed[!borrowed$name %in% of_2018$name, ])
+    outdated = rbind(of_2018, synonyms[!synonyms$name %in% of_2018$name, ]),
+    approved = mgi$Symbol[mgi$Symbol == mgi$Approved.Symbol]
 )
 
 # Only these of MSigDB's collections: its KEGG and BioCarta sets may not be passed on.

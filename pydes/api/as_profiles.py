@@ -50,7 +50,7 @@ def _logged(table: pd.DataFrame, scale: str | None, notes: Notes) -> pd.DataFram
         return table
     smallest_group = np.arange(len(values)) < 2  # a gene that only two samples express has a profile
     logs = to_log(values, smallest_group, scale, "the profiles")
-    if logs.scale == "log":
+    if logs.values is values:
         return table
     notes.add("transformed", logs.method)
     filtered = np.isnan(logs.values).all(axis=0) & ~np.isnan(values).all(axis=0)

@@ -18,7 +18,7 @@ _WHOLE_SHARE = 0.2  # rounding to one decimal leaves a tenth of the values whole
 _NEGATIVE_SHARE = 0.25  # of the positive values' sum; subtracting a background leaves far less
 _STRAY_GAP = 1.5
 _MANY_ZEROS = 0.005
-_DETECTION_LIMIT = 10  # in log2. Mass spectrometry reports nothing lower
+_DETECTION_LIMIT = 10  # in log2. Mass spectrometry reports hardly anything lower
 _SCALED_COUNT_DEPTHS = (2e6, 1e9)  # above any FPKM or TPM total, and below mass-spectrometry intensities
 _NORMALISED_SPREAD = 2
 
@@ -75,10 +75,9 @@ def tell_scales(values: np.ndarray, studies: Mapping[str, np.ndarray], source: s
 def tell_scale(values: np.ndarray, source: str) -> str:
     """The scale of a samples x genes matrix, or a refusal where the values fit more than one."""
     low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
-    scale = _likeliest_scale(values, low, high, source)
-    if low == 0:
-        _require_measured_zeros(values, scale, source)
-    return scale
+    if low == 0 and _zeros_are_gaps(values, "log" if high <= LARGEST_LOG else "linear"):
+        return "log" if high <= LARGEST_LOG else "linear"
+    return _likeliest_scale(values, low, high, source)
 
 
 def _likeliest_scale(values: np.ndarray, low: float, high: float, source: str) -> str:
@@ -143,17 +142,12 @@ def _require_one_scale(values: np.ndarray, source: str) -> None:
         )
 
 
-def _require_measured_zeros(values: np.ndarray, scale: str, source: str) -> None:
+def _zeros_are_gaps(values: np.ndarray, scale: str) -> bool:
     """Mass spectrometry writes 0 for a gap. Where 0 is a measurement, small values occur too."""
+    limit = _DETECTION_LIMIT if scale == "log" else 2**_DETECTION_LIMIT
     zero = values == 0
-    if np.mean(zero & ~zero.all(axis=0)) < _MANY_ZEROS:
-        return
-    least = np.fmin.reduce(values[~zero])
-    if (least if scale == "log" else np.log2(least)) > _DETECTION_LIMIT:
-        raise InputError(
-            f"{zero.mean():.0%} of the values of {source!r} are 0, but no other is below {least:.4g}. If "
-            f"zeros mean 'not measured', blank them. If they are measurements, state {_any_scale()}."
-        )
+    small, large = np.count_nonzero((values < limit) & ~zero), np.count_nonzero(values >= limit)
+    return bool(small < _MANY_ZEROS * large and np.any(zero & ~zero.all(axis=0)))
 
 
 def _depth_spread(values: np.ndarray) -> float:
@@ -187,6 +181,9 @@ def from_scale(
     """Counts are filtered by `min_count`, and normalised by TMM or by `sizes` (samples x 1 or x genes)."""
     if scale == "counts":
         return _from_counts(values, is_test, min_count, sizes)
+    if _zeros_are_gaps(values, scale):
+        logs = from_scale(np.where(values == 0, np.nan, values), scale, is_test, min_count, sizes)
+        return logs._replace(method=f"{logs.method} Zeros lie far below all else, and count as not measured.")
     if scale == "linear":
         return _from_linear(values)
     return LogValues(values, "log", "Values were read as logs, and used as they are.")

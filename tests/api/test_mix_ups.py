@@ -90,12 +90,13 @@ def test_logged_samples_among_linear_ones_are_refused(logged):
 
 
 @pytest.mark.parametrize("form", [lambda x: x + 15, lambda x: 2**x * 1e4, lambda x: np.rint(2**x * 1e4)])
-def test_zeros_far_below_all_other_values_need_the_users_word(form):
+def test_zeros_far_below_all_other_values_are_not_measured(form):
     gaps = np.random.default_rng(0).random(DATA.shape) < 0.1
     zeros = with_values(DATA, np.where(gaps, 0, form(DATA.X)))
-    with pytest.raises(InputError, match="'not measured', blank them"):
-        z_of(zeros)
-    assert z_of(zeros, scale="linear").notna().all(axis=None)
+    scale = "log" if zeros.X.max() < 40 else "linear"
+    expected = z_of(with_values(DATA, np.where(gaps, np.nan, form(DATA.X))), scale=scale)
+    for stated in (None, scale):
+        pd.testing.assert_frame_equal(z_of(zeros, scale=stated), expected)
     assert (
         z_of(with_values(DATA, np.where(gaps[0], 0, form(DATA.X)))).count().tolist() == [np.sum(~gaps[0])] * 2
     )

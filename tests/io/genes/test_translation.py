@@ -259,3 +259,12 @@ def test_identifiers_have_symbols_and_symbols_need_none(naming):
     else:
         symbols = [*NAMINGS[Naming(naming.species, "symbols")], "spike-in"]
         assert gene_symbols(genes).to_dict() == dict(zip(genes, symbols, strict=True))
+
+
+def test_a_genes_own_symbol_is_no_alias_of_another():
+    mouse = ["Actb", "Myc", "Egfr", "Trp53", "Cd4", "Mcpt1", "Gucy2d", "Cfhr3", "Amy2b"]
+    others = [*mouse[:5], "Cpt1b", "Gucy2e", "Cfhr2", "Amy2a5"]
+    assert harmonised(a=mouse, b=others) == {"a": mouse, "b": others}
+    human = ["ACTB", "MYC", "EGFR", "CFAP90", "ZNF475"]
+    assert harmonised(a=human, b=[*human[:3], "WBP11", "ZFP1"])["a"] == human
+    assert members({"set": ["MYC", "CPT1B"]}, mouse) == {"set": ["Myc"]}
