@@ -6,6 +6,7 @@ import pandas as pd
 from natsort import natsorted
 
 from pydes import defaults, hints
+from pydes.designs.request import Contrasts, Request
 from pydes.errors import InputError
 from pydes.io.genes.id_map import IdMap
 from pydes.io.samples.accepted import DataSets, SampleSheets
@@ -13,7 +14,6 @@ from pydes.io.samples.data_sets import as_expressions
 from pydes.notes import Notes
 from pydes.results.study_tables import all_renamed
 from pydes.scoring.cohort import Study, read_studies
-from pydes.scoring.request import Contrasts, Request
 
 
 def log_ratios(

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints
+from pydes.designs.request import ContrastLike, Request
+from pydes.designs.splits import Split
 from pydes.errors import InputError, require_count, require_flag
 from pydes.io.genes.id_map import IdMap
 from pydes.io.genes.identifiers import find_gene, positions
@@ -20,8 +22,6 @@ from pydes.notes import Notes
 from pydes.paper.markers import Job, Row, measure, measure_each, ranked
 from pydes.parallel import run_tasks
 from pydes.scoring.cohort import Study, only_paired_study, read_studies
-from pydes.scoring.request import ContrastLike, Request
-from pydes.scoring.splits import Split
 from pydes.scoring.subsets import PairedCohort
 from pydes.seeds import Rng, as_seed
 from pydes.stats.events import Event

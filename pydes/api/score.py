@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints
+from pydes.designs.request import Contrasts, Request
+from pydes.designs.splits import Split
 from pydes.errors import InputError, listing, require_choice
 from pydes.io.genes.id_map import IdMap
 from pydes.io.genes.identifiers import find_gene, identifier_type
@@ -20,8 +22,6 @@ from pydes.results.scores import Scores
 from pydes.results.study_tables import all_renamed, coverage
 from pydes.scoring.cohort import Study, only_paired_study, read_studies, some_pairs
 from pydes.scoring.fingerprints import Fingerprints, share_units
-from pydes.scoring.request import Contrasts, Request
-from pydes.scoring.splits import Split
 from pydes.scoring.study import TESTS, StudyScores, score_study, spread_rows
 from pydes.seeds import Rng, as_seed
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pydes.compiled import kernel
+from pydes.designs.splits import Split, partition_name, separation
 from pydes.paper.kernel import BLOCK, MOST_STUDIES_IN_SINGLE, to_blocks
 from pydes.paper.mixture import fit_as_arranged
 from pydes.paper.posterior import block_probability, expected_share
-from pydes.scoring.splits import Split, partition_name, separation
 from pydes.scoring.subsets import PairedCohort
 from pydes.stats.events import Event
 

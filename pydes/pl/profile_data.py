@@ -5,12 +5,12 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list
 
 from pydes import hints
+from pydes.designs.factors import as_factor
 from pydes.errors import InputError, listing
 from pydes.io.genes.collections import GeneSets
 from pydes.io.text.columns import require_column
 from pydes.notes import Notes
 from pydes.results.modules import Modules
-from pydes.scoring.factors import as_factor
 from pydes.spelling import clean_labels
 from pydes.stats.multiplicity import LEVEL
 

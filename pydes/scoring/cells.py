@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints
+from pydes.designs.design import donor_names, has_mate, thin_study
+from pydes.designs.sheet import COVARIATE
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
 from pydes.scoring.blocks import Matrix, peek
-from pydes.scoring.design import donor_names, has_mate, thin_study
 from pydes.scoring.scales import LARGEST_LOG, all_whole, are_counts
-from pydes.scoring.sheet import COVARIATE
 
 _SPARSE_SHARE = 0.3  # of dropouts, or of single reads. Bulk RNA-seq stays near or below 0.2 on both
 

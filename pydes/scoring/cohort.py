@@ -8,12 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints, progress
-from pydes.errors import InputError, listing, require_choice, require_count
-from pydes.limits import require_within
-from pydes.notes import Notes
-from pydes.scoring import cells
-from pydes.scoring.counts import nearly_empty
-from pydes.scoring.design import (
+from pydes.designs.design import (
     Design,
     ThinStudyError,
     has_mate,
@@ -21,12 +16,17 @@ from pydes.scoring.design import (
     thin_study,
     without_contrast_terms,
 )
+from pydes.designs.request import Request
+from pydes.designs.sheet import read_roles, require_columns, study_members
+from pydes.errors import InputError, listing, require_choice, require_count
+from pydes.limits import require_within
+from pydes.notes import Notes
+from pydes.scoring import cells
+from pydes.scoring.counts import nearly_empty
 from pydes.scoring.expression import Expression
 from pydes.scoring.fingerprints import Fingerprints
 from pydes.scoring.loading import Cohort, load_cohort
-from pydes.scoring.request import Request
 from pydes.scoring.scales import SCALES, LogValues, from_scale, require_possible, tell_scales
-from pydes.scoring.sheet import read_roles, require_columns, study_members
 
 
 class Study(NamedTuple):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pydes.designs.design import donor_names, has_mate
 from pydes.errors import InputError, listing
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.scoring import cells
 from pydes.scoring.blocks import read_rows
-from pydes.scoring.design import donor_names, has_mate
 from pydes.scoring.expression import Expression, best_rows
 from pydes.scoring.fingerprints import Fingerprints, take_fingerprints
 from pydes.scoring.own_factors import own_sizes, own_weights

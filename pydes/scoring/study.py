@@ -5,10 +5,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from pydes import defaults, hints
+from pydes.designs.design import Design
 from pydes.errors import InputError, listing
 from pydes.noise import unit_rows
 from pydes.notes import Notes
-from pydes.scoring.design import Design
 from pydes.scoring.linear_model import fit_genes
 from pydes.scoring.moderation import moderated_variances
 from pydes.scoring.permutation import permutation_z

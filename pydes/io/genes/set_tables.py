@@ -6,13 +6,13 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
+from pydes.designs.factors import as_level
 from pydes.errors import InputError, listing
 from pydes.io.genes.identifiers import positions
 from pydes.io.genes.set_weights import Sets, weighted_sets
 from pydes.io.text.numbers import as_floats, decimal_mark, holds_numbers, parse_cells
 from pydes.io.text.tables import with_header_as_row
 from pydes.notes import Notes
-from pydes.scoring.factors import as_level
 from pydes.spelling import clean_labels, column_key, find_column
 
 _SET_HEADERS = (  # the likeliest first

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from pydes import hints
+from pydes.designs.formula import is_formula
 from pydes.errors import InputError, listing
 from pydes.io.samples.names import Names
 from pydes.io.samples.sheets import Matcher, overlaid
 from pydes.io.text.columns import is_gene_name, is_row_numbers, require_column
 from pydes.limits import require_within
 from pydes.scoring.expression import Expression, Matrix
-from pydes.scoring.formula import is_formula
 from pydes.spelling import clean_labels
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints
+from pydes.designs.factors import as_level, same_number
+from pydes.designs.formula import Term, Variable, is_formula, parse_formula, term_name
 from pydes.errors import InputError
 from pydes.notes import Notes
-from pydes.scoring.factors import as_level, same_number
-from pydes.scoring.formula import Term, Variable, is_formula, parse_formula, term_name
 from pydes.spelling import clean_label, column_key, find_column
 
 Level: TypeAlias = str | float

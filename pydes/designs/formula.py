@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pydes.designs.factors import as_covariate, as_factor
 from pydes.errors import InputError
 from pydes.notes import Notes
-from pydes.scoring.factors import as_covariate, as_factor
 
 _FACTORS = ("factor", "as.factor", "C")
 _TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints
+from pydes.designs.factors import as_factor
+from pydes.designs.formula import term_values
+from pydes.designs.request import Contrast, Request, sheet_column
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
-from pydes.scoring.factors import as_factor
-from pydes.scoring.formula import term_values
-from pydes.scoring.request import Contrast, Request, sheet_column
 from pydes.spelling import column_key
 
 COVARIATE = "covariate "  # begins the name of each covariate's column in a table of roles

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from pydes import hints
+from pydes.designs.sheet import COVARIATE, covariate_columns
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
-from pydes.scoring.sheet import COVARIATE, covariate_columns
 
 _ENOUGH_TO_LEND_NOISE = 7  # replicates in one group that let the other have only one
 
