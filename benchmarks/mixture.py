@@ -1,4 +1,4 @@
-"""The compiled mixture against plain NumPy, at 20,000 genes x 7 studies."""
+"""The mixture against a plain transcription of the paper, at 20,000 genes x 7 studies."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ import pydes
 from benchmarks.harness import Figure, against, seconds
 from benchmarks.job import Job
 from pydes.paper import em
-from pydes.paper.kernel import to_blocks
+from pydes.paper.expectation import to_blocks
 from pydes.paper.mixture import CONSTRAINED, fit_mixture, starting_point
 from tests.paper import paper
 
@@ -19,8 +19,8 @@ def run() -> Iterator[Figure]:
     truth = paper.random_parameters(7, rng)
     z = paper.draw(truth, 20_000, rng)
 
-    blocks, point, doubles = to_blocks(z), truth.point(), rng.standard_normal(2 * z.size)
-    one_pass = seconds(lambda: em.step(blocks, len(z), point, CONSTRAINED), 500)
+    blocks, doubles = list(to_blocks(z.astype(np.float32))), rng.standard_normal(2 * z.size)
+    one_pass = seconds(lambda: em.step(blocks, truth, CONSTRAINED), 500)
     exponentials = seconds(lambda: np.exp(doubles), 500)
     detail = against(one_pass, exponentials)
     yield Figure(

@@ -16,7 +16,7 @@ def pip(*arguments):
 
 
 def run_example(site, folder, **settings):
-    """Run the installed command, and return what it said on stderr."""
+    """Run the installed command's example and then a kernel, and return what the second said on stderr."""
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(site)} | settings, "text": True}
     where = subprocess.check_output([sys.executable, "-c", "import pydes; print(pydes.__file__)"], **options)
     assert Path(where.strip()).is_relative_to(site)
@@ -25,7 +25,9 @@ def run_example(site, folder, **settings):
     )
     assert finished.returncode == 0, finished.stderr
     assert (folder / "example-results" / "report.html").is_file()
-    return finished.stderr
+    assert "Compiling" not in finished.stderr
+    tree = "import pydes; pydes.cluster(pydes.simulate.modules().data, 'hierarchical')"
+    return subprocess.run([sys.executable, "-c", tree], capture_output=True, check=True, **options).stderr
 
 
 def test_a_wheel_runs_the_example_where_nothing_can_be_cached(tmp_path):

@@ -1,20 +1,19 @@
-"""EM steps on a parameter point, accelerated by SQUAREM (Varadhan and Roland 2008).
+"""The M-step of the two-level mixture, and EM with Anderson's (1965) acceleration."""
 
-All of it is compiled: with Python between the passes, the fits of a scan would queue for the GIL.
-"""
-
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pydes.compiled import kernel
-from pydes.paper.kernel import expectation
-from pydes.paper.parameters import MEANS, SDS, log_terms
+from pydes.paper.expectation import Expectation, expectation
+from pydes.paper.parameters import Parameters
 
 TOLERANCE = 1e-4  # on the log-likelihood, as in the paper
-_SINGLE_ROUNDING = 5e-8  # of the log-likelihood in single precision, for each gene
-_JUMP_GROWTH = 4.0
-_NO_GENES = 1e-100
+_REMEMBERED = 11  # steps
+_FIRST_REACH, _AFTER_SUCCESS, _AFTER_FAILURE = 2.0, 1.5, 1 / 8
+_NO_GENES = 1e-20  # added to counts, so that an empty class has a logarithm
+_SIGNS = np.array([1.0, -1.0])  # of up and down
 
 
 class Bounds(NamedTuple):
@@ -29,107 +28,106 @@ class Bounds(NamedTuple):
     far_side: float
 
 
-@kernel
-def step(z: np.ndarray, n_genes: int, point: np.ndarray, bounds: Bounds) -> tuple[float, np.ndarray]:
-    """The log-likelihood ratio of `point` against all-null, and the point after one E-step and M-step."""
-    log_ratio, classes, states, moments = expectation(z, n_genes, *log_terms(point))
-    updated = point.copy()
-    for kind in range(4):
-        updated[-1, kind] = np.sqrt(classes[kind])
-    for study in range(len(states)):
-        for state in range(3):
-            updated[study, state] = np.sqrt(states[study, state])
-        for side in range(2):
-            weight, total, squares = moments[study, side]
-            if weight > _NO_GENES:  # a component that has lost all its genes keeps its place
-                sign = 1 - 2 * side
-                mean, sd = _best_component(sign * total / weight, squares / weight, bounds)
-                updated[study, MEANS + side], updated[study, SDS + side] = sign * mean, sd
-    return log_ratio, _made_valid(updated, bounds)
+class Step(NamedTuple):
+    """One E-step and M-step. Its vectors are laid out by `_to_point`."""
+
+    log_ratio: float
+    """The log-likelihood at the start, less that of all genes being null."""
+    start: np.ndarray
+    move: np.ndarray
+    information: np.ndarray
+    """What the genes would tell of each parameter if their states were known: 1 / its standard error²."""
+    end: Parameters
+
+    @property
+    def converged(self) -> bool:
+        """A step gains at most its squared length in standard errors, which rounding blurs far less."""
+        return bool(self.information @ self.move**2 < TOLERANCE)
 
 
-@kernel
-def climb(
-    z: np.ndarray, n_genes: int, point: np.ndarray, bounds: Bounds, longest_jump: float, enough_passes: int
-) -> tuple[np.ndarray, float, int, bool, float]:
-    """Take two steps, jump along their path, and keep the jump only if it beats the first step. Repeat.
+def climb(blocks: list[np.ndarray], start: Parameters, bounds: Bounds) -> Iterator[Step]:
+    """Yield the latest good step after each pass over the genes, without end.
 
-    Returns the point reached, its log-likelihood ratio, the passes made, whether it has converged, and the
-    `longest_jump` to go on with.
+    EM creeps, so each pass leaps `reach` steps ahead. A leap that lowers the likelihood is taken back.
     """
-    point = _made_valid(point.copy(), bounds)
-    log_ratio, once = step(z, n_genes, point, bounds)
-    n_passes, tolerance = 1, max(TOLERANCE, _SINGLE_ROUNDING * n_genes if z.itemsize == 4 else 0.0)
+    latest = step(blocks, _from_point(_to_point(start), bounds), bounds)
+    history, reach = deque([latest], _REMEMBERED), _FIRST_REACH
+    n_scores = sum(block[:, 0].size for block in blocks)
     while True:
-        after_one, twice = step(z, n_genes, once, bounds)
-        n_passes += 1
-        converged = after_one - log_ratio < tolerance
-        if converged or n_passes >= enough_passes:
-            return once, after_one, n_passes, converged, longest_jump
-
-        landing, jump = _extrapolate(point, once, twice, longest_jump)
-        point = step(z, n_genes, _made_valid(landing, bounds), bounds)[1]
-        log_ratio, once = step(z, n_genes, point, bounds)
-        n_passes += 2
-        if not log_ratio >= after_one:
-            point, longest_jump = twice, max(1.0, jump / _JUMP_GROWTH)
-            log_ratio, once = step(z, n_genes, point, bounds)
-            n_passes += 1
-        elif jump == longest_jump:
-            longest_jump *= _JUMP_GROWTH
+        yield latest
+        leap = step(blocks, _from_point(_ahead(history, reach), bounds), bounds)
+        rounding = float(np.finfo(blocks[0].dtype).eps) * (n_scores + abs(latest.log_ratio))
+        if leap.log_ratio >= latest.log_ratio - rounding:
+            latest, reach = leap, reach * _AFTER_SUCCESS
+        else:
+            yield latest
+            latest, reach = step(blocks, latest.end, bounds), max(reach * _AFTER_FAILURE, 1)
+        history.append(latest)
 
 
-@kernel
-def _extrapolate(
-    start: np.ndarray, middle: np.ndarray, end: np.ndarray, longest_jump: float
-) -> tuple[np.ndarray, float]:
-    velocity, curvature = middle - start, end - 2 * middle + start
-    jump = min(max(_length(velocity.ravel()) / _length(curvature.ravel()), 1.0), longest_jump)
-    return start + 2 * jump * velocity + jump * jump * curvature, jump
+def step(blocks: list[np.ndarray], parameters: Parameters, bounds: Bounds) -> Step:
+    expected = expectation(blocks, parameters)
+    start, end = _to_point(parameters), _maximise(expected, bounds)
+    of_means = expected.moments[:, :, 0] / end.variances
+    of_states = np.repeat(4 * expected.states.sum(axis=1, keepdims=True), 3, axis=1)
+    information = np.append(
+        np.full(4, 4 * expected.classes.sum()), np.hstack([of_states, of_means, 2 * of_means])
+    )
+    return Step(expected.log_ratio, start, _to_point(end) - start, information, end)
 
 
-@kernel
-def _made_valid(point: np.ndarray, bounds: Bounds) -> np.ndarray:
-    """Make the shares of `point` add up to 1, and bring its components within bounds."""
-    _normalise(point[-1, :4])
-    for study in range(len(point) - 1):
-        _normalise(point[study, :MEANS])
-        for side in range(2):
-            sign, sd = 1 - 2 * side, max(abs(point[study, SDS + side]), bounds.least_sd)
-            mean = max(sign * point[study, MEANS + side], bounds.least_mean, bounds.far_side * (sd - 1))
-            point[study, MEANS + side], point[study, SDS + side] = sign * mean, sd
-    return point
+def _ahead(history: deque[Step], reach: float) -> np.ndarray:
+    """Where about `reach` more steps would lead, if a step's move is linear in its start.
+
+    Along the directions already travelled, the leap is `reach` times the move that EM would make from
+    where it lands. Across them it is one plain step.
+    """
+    latest = history[-1]
+    travelled = np.diff([past.start for past in history], axis=0)
+    slowing = travelled / reach - np.diff([past.move for past in history], axis=0)
+    along = travelled * latest.information
+    amounts = np.linalg.lstsq(along @ slowing.T, along @ latest.move, rcond=1e-12)[0]
+    return latest.start + latest.move + amounts @ (travelled - slowing)
 
 
-@kernel
-def _best_component(average: float, mean_square: float, bounds: Bounds) -> tuple[float, float]:
-    """The likeliest mean and sd within bounds, for values with these moments, taken as going up.
+def _maximise(expected: Expectation, bounds: Bounds) -> Parameters:
+    counts, totals, squares = expected.moments.transpose(2, 0, 1)
+    counts = counts + _NO_GENES
+    sizes, sds = _best_components(_SIGNS * totals / counts, squares / counts, bounds)
+    return Parameters(_shares(expected.classes), _shares(expected.states), _SIGNS * sizes, sds**2)
+
+
+def _best_components(
+    average: np.ndarray, mean_square: np.ndarray, bounds: Bounds
+) -> tuple[np.ndarray, np.ndarray]:
+    """The likeliest means and sds within bounds, for values with these moments, taken as going up.
 
     In 1/sd and mean/sd the problem is convex, so if the far side's bound is broken, the optimum lies on it.
     """
-    variance, far = max(mean_square - average * average, 0.0), bounds.far_side
-    mean = max(average, bounds.least_mean)
-    sd = max(np.sqrt(variance + (mean - average) ** 2), bounds.least_sd)
-    if mean >= far * (sd - 1):
-        return mean, sd
-    gap = average + far
-    sd = (np.sqrt((far * gap) ** 2 + 4 * (variance + gap * gap)) - far * gap) / 2
-    sd = max(sd, 1 + bounds.least_mean / far)
-    return far * (sd - 1), sd
+    variance, far = np.maximum(mean_square - average**2, 0), bounds.far_side
+    mean = np.maximum(average, bounds.least_mean)
+    sd = np.maximum(np.sqrt(variance + (mean - average) ** 2), bounds.least_sd)
+    if np.any(too_wide := mean < far * (sd - 1)):
+        gap = average + far
+        on_bound = (np.sqrt((far * gap) ** 2 + 4 * (variance + gap**2)) - far * gap) / 2
+        sd = np.where(too_wide, np.maximum(on_bound, 1 + bounds.least_mean / far), sd)
+    return np.where(too_wide, far * (sd - 1), mean), sd
 
 
-@kernel
-def _normalise(roots: np.ndarray) -> None:
-    for position in range(len(roots)):
-        roots[position] = max(abs(roots[position]), np.sqrt(_NO_GENES))
-    length = _length(roots)
-    for position in range(len(roots)):
-        roots[position] /= length
+def _shares(counts: np.ndarray) -> np.ndarray:
+    counts = counts + _NO_GENES
+    return counts / counts.sum(axis=-1, keepdims=True)
 
 
-@kernel
-def _length(vector: np.ndarray) -> float:
-    squares = 0.0
-    for value in vector:
-        squares += value * value
-    return max(np.sqrt(squares), 1e-150)
+def _to_point(parameters: Parameters) -> np.ndarray:
+    """√classes, then each study's √states, means and sds. On square roots, a leap past zero does no harm."""
+    studies = np.hstack([np.sqrt(parameters.states), parameters.means, np.sqrt(parameters.variances)])
+    return np.append(np.sqrt(parameters.classes), studies)
+
+
+def _from_point(point: np.ndarray, bounds: Bounds) -> Parameters:
+    """With the shares made to add up to 1, and the components brought within bounds."""
+    studies = point[4:].reshape(-1, 7)
+    states, means, sds = studies[:, :3], studies[:, 3:5], np.maximum(np.abs(studies[:, 5:]), bounds.least_sd)
+    sizes = np.maximum(_SIGNS * means, np.maximum(bounds.least_mean, bounds.far_side * (sds - 1)))
+    return Parameters(_shares(point[:4] ** 2), _shares(states**2), _SIGNS * sizes, sds**2)

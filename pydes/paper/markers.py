@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes.compiled import kernel
 from pydes.designs.splits import Split, partition_name, separation
-from pydes.paper.kernel import BLOCK, MOST_STUDIES_IN_SINGLE, to_blocks
 from pydes.paper.mixture import fit_as_arranged
-from pydes.paper.posterior import block_probability, expected_share
+from pydes.paper.posterior import event_probability, expected_share
 from pydes.scoring.subsets import PairedCohort
 from pydes.stats.events import Event
 
@@ -41,44 +39,27 @@ def measure(job: Job, marker: int) -> Row:
     ratios = job.cohort.ratios[:, marker]
     subsets = job.split.subsets(ratios)
     z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
-    fit = fit_as_arranged(z.astype(np.float32) if z.shape[1] <= MOST_STUDIES_IN_SINGLE else z, job.constrain)
-    blocks = to_blocks(z).astype(float)
-    probability = block_probability(blocks, fit.parameters.log_terms(), job.event)[: len(z)]
+    fit, _ = fit_as_arranged(z, job.constrain)
+    probability = event_probability(z, fit.end, job.event)
     # A probability stops at 1, so by θ alone many faint reversals would outrank a clear-cut subtype.
-    evidence = opposition(blocks, int(job.event.min_each))[: len(z)]
+    evidence = weaker_direction(z, job.event.min_each)
     return Row(
         discordance=float(np.mean(probability * evidence)),
-        theta=expected_share(fit.parameters, job.event),
+        theta=expected_share(fit.end, job.event),
         n_discordant=float(probability.sum()),
         separation=separation(ratios, subsets),
         n_pairs=int(np.sum(subsets >= 0)),
-        converged=bool(fit.converged),
+        converged=fit.converged,
         partition=partition_name(subsets),
     )
 
 
-@kernel
-def opposition(z: np.ndarray, min_each: int) -> np.ndarray:
+def weaker_direction(z: np.ndarray, min_each: int) -> np.ndarray:
     """The lesser of Σz₊² and Σz₋², each without its ``min_each - 1`` largest terms (Gail and Simon 1985)."""
-    evidence = np.empty((len(z), BLOCK))
-    sums, largest, term = np.empty((2, BLOCK)), np.empty((min_each - 1, BLOCK)), np.empty(BLOCK)
-    for block in range(len(z)):
-        sums.fill(0.0)
-        for side in range(2):
-            largest.fill(0.0)
-            for study in range(z.shape[1]):
-                for gene in range(BLOCK):
-                    value = (1 - 2 * side) * z[block, study, gene]
-                    term[gene] = value * value if value > 0 else 0.0
-                for rank in range(min_each - 1):
-                    for gene in range(BLOCK):
-                        held = largest[rank, gene]
-                        largest[rank, gene], term[gene] = max(held, term[gene]), min(held, term[gene])
-                for gene in range(BLOCK):
-                    sums[side, gene] += term[gene]
-        for gene in range(BLOCK):
-            evidence[block, gene] = min(sums[0, gene], sums[1, gene])
-    return evidence.ravel()
+    terms = np.fmax([z.T, -z.T], 0) ** 2  # directions x studies x genes
+    if min_each > 1:
+        terms = np.sort(terms, axis=1)[:, : 1 - min_each]
+    return terms.sum(axis=1).min(axis=0)
 
 
 def ranked(rows: pd.DataFrame, wanted: pd.Index, reference: pd.Index) -> pd.DataFrame:

@@ -6,9 +6,10 @@ import numpy as np
 
 from pydes import progress
 from pydes.paper import em
-from pydes.paper.kernel import sums_of_squares, to_blocks
+from pydes.paper.expectation import log_likelihood, to_blocks
 from pydes.paper.parameters import Parameters
 from pydes.paper.posterior import expected_share
+from pydes.parallel import one_blas_thread
 from pydes.stats.events import Event
 
 MAX_PASSES = 10_000
@@ -16,8 +17,9 @@ MAX_PASSES = 10_000
 CONSTRAINED = em.Bounds(least_mean=1.0, least_sd=1.0, far_side=3.0)
 # Even the paper's model needs a floor, or a component collapses on the pile of equal permutation z-scores.
 UNCONSTRAINED = em.Bounds(least_mean=0.0, least_sd=0.5, far_side=0.0)
-_RARE, _MOST_OPPOSED, _CLEARLY_BETTER = 0.01, 20, 0.1
-_VALUES_PER_CALL = 10**8  # a fraction of a second, after which progress and Ctrl-C get their turn
+_RARE = 0.01  # a share of discordant genes
+_MOST_OPPOSED = 20  # genes
+_CLEARLY_BETTER = 0.1  # in log-likelihood
 
 
 @dataclass(frozen=True)
@@ -34,32 +36,43 @@ def fit_mixture(z: np.ndarray, constrain: bool = True) -> Fit:
     The fit runs on a canonical arrangement of the data. Acceleration magnifies rounding, so only then is
     the answer the same for any order of genes and studies, and for either direction of the contrast.
     """
-    filled = np.where(np.isnan(z), 0.0, z)
-    skews = np.rint(filled * np.abs(filled) * 2**12).sum(axis=0)  # whole numbers add up alike in any order
-    sign = -1.0 if skews.sum() < 0 else 1.0
+    single = z.T.astype(np.float32, order="C")
+    sign, studies, genes = _arrangement(single)
+    with one_blas_thread():
+        last, n_passes = fit_as_arranged((single[studies].take(genes, axis=1) * sign).T, constrain)
+    parameters = last.end.of_studies(np.argsort(studies))
+    parameters = parameters if sign > 0 else parameters.mirrored()
+    return Fit(parameters, log_likelihood(z, parameters), n_passes, last.converged)
+
+
+def _arrangement(by_study: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    """A sign, an order of studies and an order of genes that depend on the values alone."""
+    filled = np.where(np.isnan(by_study), 0, by_study)
+    # Whole numbers add up alike in any order.
+    skews = np.array([np.rint(z * np.abs(z) * 2**12).sum(dtype=float) for z in filled])
+    sign = -1 if skews.sum() < 0 else 1
     studies = np.argsort(skews * sign, kind="stable")
-    keys = sum(filled[:, study] * sign * np.sqrt(place + 2) for place, study in enumerate(studies))
+    keys = sum(
+        filled[study].astype(float) * (sign * np.sqrt(place + 2)) for place, study in enumerate(studies)
+    )
+    return sign, studies, np.argsort(keys)
 
-    fit = fit_as_arranged(z.take(np.argsort(keys), axis=0)[:, studies] * sign, constrain)
-    parameters = fit.parameters.of_studies(np.argsort(studies))
-    return replace(fit, parameters=parameters if sign > 0 else parameters.mirrored())
 
+def fit_as_arranged(z: np.ndarray, constrain: bool) -> tuple[em.Step, int]:
+    """EM's last step and its number of passes, with the genes and studies in the order of `z`.
 
-def fit_as_arranged(z: np.ndarray, constrain: bool) -> Fit:
-    """The fit in the order and the precision of `z`.
-
-    Where discordant genes are rare, the independent class can settle on null genes and lose them. Then there
-    is a second start.
+    Single precision halves the time of a pass. Where discordant genes are rare, the independent class can
+    settle on null genes and lose them. Then there is a second start.
     """
-    blocks, bounds = to_blocks(z), CONSTRAINED if constrain else UNCONSTRAINED
-    counts, squares = sums_of_squares(blocks)
-    start, all_null = starting_point(squares / counts), -(squares + counts * np.log(2 * np.pi)).sum() / 2
-    fit = _converge(blocks, len(z), start, bounds)
-    if fit.converged and expected_share(fit.parameters, Event()) < _RARE:
-        second = _converge(blocks, len(z), _start_at_the_most_opposed(z, start), bounds)
-        best = second if second.log_likelihood > fit.log_likelihood + _CLEARLY_BETTER else fit
-        fit = replace(best, n_iter=fit.n_iter + second.n_iter)
-    return replace(fit, log_likelihood=float(all_null + fit.log_likelihood))
+    blocks = list(to_blocks(z.astype(np.float32, copy=False)))
+    counts, _, squares = sum(block.sum(axis=2).astype(float) for block in blocks).T
+    start, bounds = starting_point(squares / counts), CONSTRAINED if constrain else UNCONSTRAINED
+    best, n_passes = _converge(blocks, start, bounds)
+    if best.converged and expected_share(best.end, Event()) < _RARE:
+        second, more_passes = _converge(blocks, _start_at_the_most_opposed(z, start), bounds)
+        best = second if second.log_ratio > best.log_ratio + _CLEARLY_BETTER else best
+        n_passes += more_passes
+    return best, n_passes
 
 
 def starting_point(mean_squares: np.ndarray) -> Parameters:
@@ -82,16 +95,10 @@ def _start_at_the_most_opposed(z: np.ndarray, start: Parameters) -> Parameters:
     return replace(start, classes=np.array([0.79, 0.1, 0.1, 0.01]), states=states)
 
 
-def _converge(blocks: np.ndarray, n_genes: int, start: Parameters, bounds: em.Bounds) -> Fit:
-    """Its log-likelihood is relative to that of all genes being null."""
-    point = start.point()
-    n_passes, converged, longest_jump = 0, False, 1.0
+def _converge(blocks: list[np.ndarray], start: Parameters, bounds: em.Bounds) -> tuple[em.Step, int]:
+    steps, n_passes = em.climb(blocks, start, bounds), 1
     with progress.step("Fitting the mixture") as advance:
-        while not converged and n_passes < MAX_PASSES:
-            enough = min(max(_VALUES_PER_CALL // blocks.size, 10), MAX_PASSES - n_passes)
-            point, log_ratio, made, converged, longest_jump = em.climb(
-                blocks, n_genes, point, bounds, longest_jump, enough
-            )
-            n_passes += made
+        while not (latest := next(steps)).converged and n_passes < MAX_PASSES:
+            n_passes += 1
             advance()
-    return Fit(Parameters.from_point(point), log_ratio, n_passes, converged)
+    return latest, n_passes

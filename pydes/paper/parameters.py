@@ -1,15 +1,11 @@
-"""The parameters of the two-level mixture, and the two forms in which kernels read them."""
+"""The parameters of the two-level mixture."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from pydes.compiled import kernel
-
 NULL, UP, DOWN, INDEPENDENT = range(4)
-MEANS, SDS = 3, 5  # where these start in a study's row of a point; up comes before down
-_SMALLEST_SHARE = 1e-300  # keeps every logarithm finite
 
 
 @dataclass(frozen=True)
@@ -31,21 +27,13 @@ class Parameters:
     means: np.ndarray
     variances: np.ndarray
 
-    def point(self) -> np.ndarray:
-        """One row a study, with √states, means and standard deviations, and a last row with √classes.
-
-        On square roots, a share can be extrapolated to zero and past it without harm.
-        """
-        studies = np.hstack([np.sqrt(self.states), self.means, np.sqrt(self.variances)])
-        return np.vstack([studies, np.append(np.sqrt(self.classes), np.zeros(3))])
-
-    @classmethod
-    def from_point(cls, point: np.ndarray) -> Self:
-        states, means, sds = np.hsplit(point[:-1], [MEANS, SDS])
-        return cls(point[-1, :4] ** 2, states**2, means.copy(), sds**2)
-
-    def log_terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return log_terms(self.point())
+    def log_ratios(self) -> np.ndarray:
+        """Studies x (null, up, down) x (1, z, z²): each state's log density less the null's."""
+        ratios, precisions = np.zeros((len(self.states), 3, 3)), 1 / self.variances
+        ratios[:, 1:, 0] = (np.log(precisions) - self.means**2 * precisions) / 2
+        ratios[:, 1:, 1] = self.means * precisions
+        ratios[:, 1:, 2] = (1 - precisions) / 2
+        return ratios
 
     def of_studies(self, studies: np.ndarray) -> Self:
         return type(self)(self.classes, self.states[studies], self.means[studies], self.variances[studies])
@@ -58,21 +46,3 @@ class Parameters:
             -self.means[:, ::-1],
             self.variances[:, ::-1],
         )
-
-
-@kernel
-def log_terms(point: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Log shares of classes and states, and each log-likelihood ratio against null as a quadratic in z."""
-    n_studies = len(point) - 1
-    log_classes, log_states, quadratics = np.empty(4), np.empty((n_studies, 3)), np.empty((n_studies, 2, 3))
-    for kind in range(4):
-        log_classes[kind] = np.log(max(point[-1, kind] ** 2, _SMALLEST_SHARE))
-    for study in range(n_studies):
-        for state in range(3):
-            log_states[study, state] = np.log(max(point[study, state] ** 2, _SMALLEST_SHARE))
-        for side in range(2):
-            mean, precision = point[study, MEANS + side], 1 / point[study, SDS + side] ** 2
-            quadratics[study, side, 0] = 0.5 * (np.log(precision) - mean**2 * precision)
-            quadratics[study, side, 1] = mean * precision
-            quadratics[study, side, 2] = 0.5 * (1 - precision)
-    return log_classes, log_states, quadratics

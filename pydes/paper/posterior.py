@@ -2,81 +2,52 @@
 
 import numpy as np
 
-from pydes.compiled import kernel
-from pydes.paper.kernel import BLOCK, posterior, scratch, to_blocks
+from pydes.paper.expectation import posteriors, to_blocks
 from pydes.paper.parameters import DOWN, INDEPENDENT, NULL, UP, Parameters
 from pydes.stats.events import Event
 
 
 def event_probability(z: np.ndarray, parameters: Parameters, event: Event) -> np.ndarray:
     """ζ: each gene's posterior probability of the event."""
-    return block_probability(to_blocks(z), parameters.log_terms(), event)[: len(z)]
+    blocks = posteriors(to_blocks(z), parameters)
+    return np.concatenate(
+        [_probability(block.classes, block.states, block.powers[:, 0] == 0, event) for block in blocks]
+    )
 
 
 def expected_share(parameters: Parameters, event: Event) -> float:
-    """θ: the probability of the event for a gene that every study measured."""
-    log_classes, log_states, quadratics = parameters.log_terms()
-    uninformative = (log_classes, log_states, np.zeros_like(quadratics))
-    return float(block_probability(to_blocks(np.zeros((1, len(log_states)))), uninformative, event)[0])
+    """θ: the prior probability of the event, for a gene that every study measured."""
+    missing = np.zeros((len(parameters.states), 1), bool)
+    return float(_probability(parameters.classes[:, None], parameters.states[..., None], missing, event)[0])
 
 
-def block_probability(blocks: np.ndarray, log_terms: tuple[np.ndarray, ...], event: Event) -> np.ndarray:
-    unanimous = np.array(event.sides(UP, DOWN), dtype=np.int64)
-    return np.minimum(_event_pass(blocks, *log_terms, int(event.min_each), unanimous).ravel(), 1.0)
+def _probability(classes: np.ndarray, states: np.ndarray, missing: np.ndarray, event: Event) -> np.ndarray:
+    """From classes x genes, studies x states x genes, and studies x genes. A missing study has no say."""
+    if event.is_discordant:
+        if missing.any():
+            states = np.where(missing[:, None], np.eye(3)[NULL, :, None], states)
+        probability = classes[INDEPENDENT] * _both_ways(states, event.min_each)
+    else:
+        probability = sum(
+            classes[side] + classes[INDEPENDENT] * states[:, side].prod(axis=0, where=~missing)
+            for side in event.sides(UP, DOWN)
+        )
+    return np.minimum(probability, 1.0)
 
 
-@kernel
-def _event_pass(
-    z: np.ndarray,
-    log_classes: np.ndarray,
-    log_states: np.ndarray,
-    quadratics: np.ndarray,
-    min_each: int,
-    unanimous: np.ndarray,
-) -> np.ndarray:
-    states, classes = scratch(z.shape[1])
-    tally = np.empty((min_each + 2, min_each + 2, BLOCK))
-    probability = np.zeros((len(z), BLOCK))
-    for block in range(len(z)):
-        posterior(z[block], log_classes, log_states, quadratics, states, classes)
-        if len(unanimous) == 0:
-            _tally_directions(z[block], states, tally)
-            for gene in range(BLOCK):
-                probability[block, gene] = classes[INDEPENDENT, gene] * tally[-1, -1, gene]
-        for state in unanimous:
-            _add_unanimous(z[block], states, classes, state, probability[block])
-    return probability
+def _both_ways(states: np.ndarray, min_each: int) -> np.ndarray:
+    """The probability that at least `min_each` independent studies are up, and as many down.
 
-
-@kernel
-def _tally_directions(z: np.ndarray, states: np.ndarray, tally: np.ndarray) -> None:
-    """Leave P(u studies up and d down) in ``tally[u + 1, d + 1]``, where the last counts mean "or more".
-
-    The recursion only adds, so a tiny probability keeps its digits. Row and column 0 stay zero.
+    ``tally[u, d]`` is that of u up and d down so far, where the last counts mean "or more". The recursion
+    only adds, so a tiny probability keeps its digits.
     """
-    last = len(tally) - 1
-    tally.fill(0.0)
-    tally[1, 1].fill(1.0)
-    for study in range(len(z)):
-        for ups in range(last, 0, -1):
-            for downs in range(last, 0, -1):
-                here, fewer_up, fewer_down = tally[ups, downs], tally[ups - 1, downs], tally[ups, downs - 1]
-                ups_full, downs_full = 1.0 * (ups == last), 1.0 * (downs == last)
-                for gene in range(BLOCK):
-                    up, down = states[study, UP, gene], states[study, DOWN, gene]
-                    stay = states[study, NULL, gene] + ups_full * up + downs_full * down
-                    stay = stay if z[study, gene] == z[study, gene] else 1.0
-                    here[gene] = stay * here[gene] + up * fewer_up[gene] + down * fewer_down[gene]
-
-
-@kernel
-def _add_unanimous(
-    z: np.ndarray, states: np.ndarray, classes: np.ndarray, state: int, probability: np.ndarray
-) -> None:
-    by_chance = classes[INDEPENDENT].copy()
-    for study in range(len(z)):
-        for gene in range(BLOCK):
-            share = states[study, state, gene]
-            by_chance[gene] *= share if z[study, gene] == z[study, gene] else 1.0
-    for gene in range(BLOCK):
-        probability[gene] += classes[state, gene] + by_chance[gene]
+    tally = np.zeros((min_each + 1, min_each + 1, states.shape[-1]))
+    tally[0, 0] = 1
+    for null, up, down in states:
+        one_more_up, one_more_down = up * tally, down * tally
+        tally *= null
+        tally[1:] += one_more_up[:-1]
+        tally[-1] += one_more_up[-1]
+        tally[:, 1:] += one_more_down[:, :-1]
+        tally[:, -1] += one_more_down[:, -1]
+    return tally[-1, -1]

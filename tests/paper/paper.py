@@ -1,4 +1,4 @@
-"""The paper's mixture in plain NumPy, formula by formula, as a reference for the compiled one."""
+"""The paper's mixture in plain NumPy, formula by formula, as a reference for the fast one."""
 
 from itertools import product
 

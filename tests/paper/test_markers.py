@@ -4,8 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pydes.paper.kernel import to_blocks
-from pydes.paper.markers import opposition
+from pydes.paper.markers import weaker_direction
 from pydes.stats.events import Event
 from tests.paper import paper
 
@@ -27,4 +26,4 @@ def test_evidence_is_the_least_squared_change_that_ends_the_event(seed, event):
     states = np.where(z > 0, 1, 2)
     costs = (np.nan_to_num(z)[:, None] ** 2 * (patterns != states[:, None])).sum(axis=2)
     expected = np.where(paper.shows(event, patterns, ~np.isnan(z)), np.inf, costs).min(axis=1)
-    np.testing.assert_allclose(opposition(to_blocks(z), event.min_each)[: len(z)], expected, atol=1e-12)
+    np.testing.assert_allclose(weaker_direction(z, event.min_each), expected, atol=1e-12)

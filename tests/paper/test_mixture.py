@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from pydes.paper import em, mixture
-from pydes.paper.kernel import MOST_STUDIES_IN_SINGLE, to_blocks
+from pydes.paper.expectation import log_likelihood, to_blocks
 from pydes.paper.mixture import CONSTRAINED, UNCONSTRAINED, fit_mixture, starting_point
-from pydes.paper.parameters import Parameters
 from pydes.paper.posterior import event_probability, expected_share
 from pydes.stats.events import Event
 from tests.paper import paper
@@ -31,10 +30,10 @@ def assert_same(first, second, **tolerance):
 @given(seeds, study_counts, st.sampled_from([CONSTRAINED, UNCONSTRAINED]))
 def test_one_pass_is_the_papers(seed, n_studies, bounds):
     truth, z = simulated(seed, n_studies)
-    log_ratio, updated = em.step(to_blocks(z), len(z), truth.point(), bounds._replace(far_side=0.0))
+    step = em.step(list(to_blocks(z)), truth, bounds._replace(far_side=0.0))
     expected_likelihood, expected = paper.em_step(z, truth, bounds.least_mean, bounds.least_sd**2)
-    assert log_ratio + np.nansum(stats.norm.logpdf(z)) == pytest.approx(expected_likelihood, rel=1e-11)
-    assert_same(Parameters.from_point(updated), expected, rtol=1e-9)
+    assert step.log_ratio + np.nansum(stats.norm.logpdf(z)) == pytest.approx(expected_likelihood, rel=1e-11)
+    assert_same(step.end, expected, rtol=1e-9)
 
 
 @given(st.floats(-4, 12), st.floats(0.1, 15))
@@ -45,7 +44,7 @@ def test_a_bounded_component_is_the_likeliest_that_scipy_finds(average, spread):
 
     within_far_side = optimize.LinearConstraint([[1, -3]], lb=-3)
     best = optimize.minimize(cost, [6, 2], bounds=[(1, None)] * 2, constraints=within_far_side, tol=1e-12)
-    mean, sd = em._best_component(average, spread**2 + average**2, CONSTRAINED)
+    mean, sd = em._best_components(average, spread**2 + average**2, CONSTRAINED)
     assert min(mean, sd) >= 1 - 1e-12
     assert stats.norm.cdf(-3, mean, sd) <= stats.norm.cdf(-3) + 1e-12
     assert cost((mean, sd)) == pytest.approx(best.fun, abs=1e-6)
@@ -80,7 +79,7 @@ def test_the_accelerated_fit_ends_where_plain_em_does(constrain):
 
 
 @given(seeds, study_counts, st.sampled_from([None, 1, 6]))
-def test_the_likelihood_never_falls(seed, n_studies, noise_width):
+def test_the_likelihood_never_falls_beyond_rounding(seed, n_studies, noise_width):
     _, z = simulated(seed, n_studies, n_genes=300)
     if noise_width:
         z = np.random.default_rng(seed).normal(0, noise_width, z.shape)
@@ -89,7 +88,7 @@ def test_the_likelihood_never_falls(seed, n_studies, noise_width):
         for passes in range(2, 40, 4):
             patch.setattr(mixture, "MAX_PASSES", passes)
             values.append(fit_mixture(z, constrain=seed % 2 == 0).log_likelihood)
-    assert np.diff(values).min() > -1e-8
+    assert np.diff(values).min() > -1e-6 * abs(values[0])
 
 
 def test_parameters_are_recovered():
@@ -141,9 +140,35 @@ def test_constraints_keep_noise_from_looking_discordant():
     assert expected_share(fit_mixture(z).parameters, Event()) < 0.01
 
 
-@pytest.mark.parametrize("n_studies", [2, MOST_STUDIES_IN_SINGLE])
-def test_single_precision_reaches_the_same_fit(n_studies):
-    _, z = simulated(3, n_studies, n_genes=3000)
-    single, double = (mixture.fit_as_arranged(z.astype(real), True) for real in (np.float32, float))
-    assert single.log_likelihood == pytest.approx(double.log_likelihood, abs=0.05)
-    assert_same(single.parameters, double.parameters, atol=0.02)
+@pytest.mark.parametrize("n_studies", [2, 16, 400])
+def test_where_single_precision_stops_double_precision_gains_nothing(n_studies):
+    _, z = simulated(3, n_studies, n_genes=1500)
+    fitted = fit_mixture(z)
+    last, _ = mixture._converge(list(to_blocks(z)), fitted.parameters, CONSTRAINED)
+    assert fitted.converged
+    assert log_likelihood(z, last.end) == pytest.approx(fitted.log_likelihood, abs=0.01)
+    assert_same(last.end, fitted.parameters, atol=0.005)
+
+
+def test_a_single_study_is_a_mixture_of_three_normals():
+    rng = np.random.default_rng(6)
+    z = rng.normal(rng.choice([0, 4, -3], (30_000, 1), p=[0.7, 0.2, 0.1]))
+    found = fit_mixture(z).parameters
+    np.testing.assert_allclose(
+        found.classes[:3] + found.classes[3] * found.states[0], [0.7, 0.2, 0.1], atol=0.01
+    )
+    np.testing.assert_allclose(found.means[0], [4, -3], atol=0.1)
+    assert expected_share(found, Event()) == 0
+    assert not event_probability(z, found, Event()).any()
+
+
+@pytest.mark.parametrize("constrain", [True, False])
+@pytest.mark.parametrize("outlier", [300, 1e4])
+def test_a_wild_z_leaves_the_fit_as_good_as_double_precision_makes_it(constrain, outlier):
+    _, z = simulated(4, 3, n_genes=3000)
+    z[0, 0] = outlier
+    fitted = fit_mixture(z, constrain)
+    bounds = CONSTRAINED if constrain else UNCONSTRAINED
+    last, _ = mixture._converge(list(to_blocks(z)), fitted.parameters, bounds)
+    assert fitted.converged
+    assert log_likelihood(z, last.end) == pytest.approx(fitted.log_likelihood, abs=0.05)
