@@ -16,7 +16,7 @@ from pydes.io.results.genes import choose_gene_columns
 from pydes.io.results.shared_groups import reference_is_test_of, stated_correlation
 from pydes.io.results.sources import ResultSource, studies_of
 from pydes.io.results.studies import Columns, ResultTable
-from pydes.io.results.values import describe_z, scored_rows
+from pydes.io.results.values import describe_z, is_shrunken, scored_rows
 from pydes.io.samples.matrices import median_by_gene
 from pydes.io.sources import as_list, by_name
 from pydes.io.text.files import existing, is_path
@@ -49,8 +49,8 @@ def read_results(
     columns
         The columns of the usual tools are known. Name others as ``{"gene": ..., "effect": ...,
         "pvalue": ...}``; further keys are ``"fold_change"`` (not logged), ``"log10p"``, ``"error"``,
-        ``"statistic"``, ``"df"``, ``"z"``, ``"signed_log10p"``, ``"mean"`` and ``"study"``. For a ranked
-        list, or a genes x studies table, state the scale: ``"z"`` or ``"signed_log10p"``.
+        ``"variance"``, ``"statistic"``, ``"df"``, ``"z"``, ``"signed_log10p"``, ``"mean"`` and ``"study"``.
+        For a ranked list, or a genes x studies table, state the scale: ``"z"`` or ``"signed_log10p"``.
         ``{study: any of these}`` sets them table by table.
     id_map
         A table, its path, or a dict: the identifiers that tables have, and those they should get.
@@ -146,7 +146,15 @@ def _checked_rows(result: ResultTable, gene_column: int, referee: Referee, study
     genes = tidy(result.table.iloc[:, gene_column], referee.notes, study=study)
     result = replace(result, table=result.table[genes != UNUSABLE])
     rows = scored_rows(result, genes[genes != UNUSABLE], referee.notes, study)
-    return rows[["effect", "error", "df", "mean"]].assign(z=checked_z(rows, result, referee, study))
+    rows["z"] = checked_z(rows, result, referee, study)
+    if is_shrunken(rows, result):
+        message = (
+            f"The effects in {result.name_of('effect')!r} are shrunken, as after lfcShrink, and cannot be "
+            "pooled or given intervals. Only the z-scores are kept. For effects, add the unshrunken column."
+        )
+        referee.notes.add("warning", message, study=study)
+        rows[["effect", "error", "df"]] = float("nan")
+    return rows[["z", "effect", "error", "df", "mean"]]
 
 
 def _one_row_a_gene(rows: pd.DataFrame, notes: Notes, study: str) -> pd.DataFrame:

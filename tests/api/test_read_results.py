@@ -23,9 +23,7 @@ def test_z_comes_from_the_raw_p_and_the_sign_of_the_effect(effect, pvalue, adjus
     z = z_scores()
     table = deseq2(z)
     shrunken = table["log2FoldChange"] * 0.1
-    scores = read_results(
-        pd.DataFrame({adjusted: table["padj"], pvalue: table["pvalue"], effect: shrunken, "lfcSE": 1})
-    )
+    scores = read_results(pd.DataFrame({adjusted: table["padj"], pvalue: table["pvalue"], effect: shrunken}))
     assert_z(scores, z)
     np.testing.assert_array_equal(scores.effects.iloc[:, 0], shrunken)
     assert scores.design["z_from"].tolist() == [f"{pvalue}, signed by {effect}"]

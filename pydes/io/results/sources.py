@@ -7,7 +7,7 @@ import pandas as pd
 
 from pydes import hints
 from pydes.errors import InputError, listing, require_choice
-from pydes.io.results.columns import ROLES, SCORE_SCALES
+from pydes.io.results.columns import ROLES, SCORE_SCALES, name_unused, result_columns
 from pydes.io.results.files import tables_in
 from pydes.io.results.studies import Columns, ResultTable, studies_in, within
 from pydes.io.sources import Table, as_frame, is_r
@@ -34,8 +34,9 @@ def studies_of(
     results: dict[str, ResultTable] = {}
     for name, item in sources.items():
         source = str(item) if is_path(item) else name
-        for sheet, table in tables[name].items():
-            for part, result in _studies_in_sheet(table, stated[name], source, sheet).items():
+        sheets_read = _studies_by_sheet(tables[name], stated[name], source, bool(sheets), notes)
+        for sheet, parts in sheets_read.items():
+            for part, result in parts.items():
                 study = " ".join(filter(None, [name if len(sources) > 1 else "", sheet, part])) or name
                 if results.setdefault(study, result) is not result:
                     raise InputError(f"Two studies are named {study!r}. Rename one.")
@@ -55,17 +56,32 @@ def _tables(item: ResultSource, name: str, sheets: Collection[str], notes: Notes
     return {"": as_frame(item.to_frame() if isinstance(item, pd.Series) else item, name)}
 
 
-def _studies_in_sheet(
-    table: pd.DataFrame, columns: Columns, source: str, sheet: str
-) -> dict[str, ResultTable]:
-    try:
-        return studies_in(table, columns, within(source, sheet))
-    except InputError as error:
-        if not sheet:
-            raise
-        raise InputError(
-            f"{error} To leave it out, name the others with {hints.argument('sheets')}."
-        ) from None
+def _studies_by_sheet(
+    tables: dict[str, pd.DataFrame], columns: Columns, source: str, chosen: bool, notes: Notes
+) -> dict[str, dict[str, ResultTable]]:
+    """A supplement has counts, samples and legends beside its results. With no result column, they go."""
+    found, refusals = {}, []
+    for sheet, table in tables.items():
+        try:
+            found[sheet] = studies_in(table, columns, within(source, sheet))
+        except InputError as error:
+            if not sheet or chosen:
+                raise
+            refusals.append(
+                InputError(f"{error} To leave it out, name the others with {hints.argument('sheets')}.")
+            )
+            if result_columns(table) or len(refusals) == len(tables):
+                raise refusals[-1] from None
+        else:
+            name_unused(
+                table, [result.contrast for result in found[sheet].values()], within(source, sheet), notes
+            )
+    skipped = [sheet for sheet in tables if sheet not in found]
+    message = (
+        f"In {source}, {listing(skipped)} had no effects or p-values that pydes knows, and were left out."
+    )
+    notes.add_if_any("warning", message, skipped)
+    return found
 
 
 def _columns_by_source(columns: Any, names: list[str]) -> dict[str, Columns]:

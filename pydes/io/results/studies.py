@@ -111,9 +111,8 @@ def _stated_columns(table: pd.DataFrame, columns: Mapping[str, str], source: str
 
 def _is_a_test(table: pd.DataFrame, contrast: ContrastColumns) -> bool:
     """Whether the columns are one test's, and not the scores of studies with names such as P, T and Z."""
-    if contrast.has_pvalues:
-        pvalues = table.iloc[:, contrast.roles.get("pvalue", contrast.roles.get("log10p", 0))]
-        return not _has_negatives(pvalues)
+    if contrast.pvalues is not None:
+        return not _has_negatives(table.iloc[:, contrast.pvalues])
     return contrast.has_effects and len(table.columns[contrast.roles["effect"]]) > 1
 
 

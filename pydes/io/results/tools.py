@@ -14,9 +14,10 @@ USUAL_NAMES = {
     "log10p": "log10p log10pvalue log10pval neglog10p neglog10pvalue neglog10pval "
     "minuslog10p minuslog10pvalue",
     "effect": "log2foldchange logfc log2fc logfoldchange lfc log2ratio logratio lnfoldchange lnfc "
-    "log10fc effect effectsize estimate beta coef coefficient foldchange fc ratio",
+    "log10fc effect effectsize estimate beta coef coefficient yi foldchange fc ratio",
     "fold_change": "",
-    "error": "lfcse se stderr stderror standarderror",
+    "error": "lfcse se stderr stderror standarderror sei",
+    "variance": "vi",
     "statistic": "stat t f lr scores statistic teststat teststatistic tstat tstatistic tvalue waldstat",
     "z": "z zscore zstd zstat zvalue",
     "signed_log10p": "signedlog10p",

@@ -64,6 +64,11 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
         size = _made_finite(study, _size_of_pvalues(study), t)
         sign = _direction(study, effect, statistic if signed else None, size)
         error = np.where(np.isnan(error), _error_from_statistic(result, effect, t, signed), error)
+    elif not (result.has("z") or result.has("signed_log10p")):
+        statistic, stated = effect / np.where(error > 0, error, np.nan), study.values("df")
+        size, sign = tails.t_to_z(np.abs(statistic), np.where(stated > 0, stated, np.inf)), np.sign(effect)
+        message = "With no p-values or degrees of freedom, effect / error is z. That flatters a small study."
+        study.note("assumed", message, np.isfinite(size) & ~(stated > 0))
     else:
         statistic = study.values("z" if result.has("z") else "signed_log10p")
         size = np.abs(statistic) if result.has("z") else _log10p_to_z(statistic)
@@ -83,7 +88,31 @@ def describe_z(result: ResultTable) -> str:
     if result.contrast.has_pvalues:
         direction = result.name_of("effect", "fold_change", "statistic")
         return f"{result.name_of('pvalue', 'log10p')}, signed by {direction}"
+    if not result.name_of("z", "signed_log10p"):
+        return f"{result.name_of('effect')}, against {result.name_of('error', 'variance')}"
     return f"{result.name_of('z', 'signed_log10p')}, as {'z' if result.has('z') else 'signed -log10 p'}"
+
+
+def is_shrunken(rows: pd.DataFrame, result: ResultTable) -> bool:
+    """Whether the effects were pulled towards zero after the test, as by DESeq2's lfcShrink.
+
+    A test's own effect is at least z errors from zero. DESeq2's normal prior shrinks the error almost as
+    much as the effect, and shows only in a `stat` that misses their ratio by more than rounding does.
+    """
+    said = result.description("effect").partition(":")[0] or result.name_of("effect")
+    if re.search(r"(?<!un)(?<!no)(?<!non)(?<!not)shr[ui]nk|apeglm|ashr|change(map|mmse)$", column_key(said)):
+        return True
+    clear = rows[(rows["size"] > 1) & (rows["error"] > 0) & rows["effect"].notna()]
+    if len(clear) < 10 or not result.has("error"):
+        return False
+    t = (clear["effect"] / clear["error"]).abs()
+    if np.mean(t < 0.9 * clear["size"]) > 0.25:
+        return True
+    misses = (t / clear["statistic"].abs() - 1).abs().fillna(1)
+    written = clear[["effect", "error", "statistic"]].iloc[:: 1 + len(clear) // 50]
+    digits = written.map(lambda number: len(f"{number:.7g}".replace(".", "").lstrip("-0"))).median().min()
+    is_wald = column_key(result.name_of("error")).startswith("lfcse") and misses.median() < MANY
+    return bool(is_wald and misses.quantile(0.9) > 30 * 10**-digits)
 
 
 def is_signed(statistic: np.ndarray) -> bool:
@@ -109,7 +138,8 @@ def _log_effect(study: _Study) -> tuple[np.ndarray, np.ndarray]:
     if base != 2:
         logs = "natural logs" if base == math.e else f"log{base}"
         study.note("transformed", f"Effects in {logs} were put in log2.", np.isfinite(effect))
-    return effect * np.log2(base), study.values("error") * np.log2(base)
+    error = study.values("error") if result.has("error") else np.sqrt(np.abs(study.values("variance")))
+    return effect * np.log2(base), error * np.log2(base)
 
 
 def _is_linear(effect: np.ndarray, name: str) -> bool:

@@ -86,8 +86,10 @@ def workbook(tmp_path):
 
 def test_sheets_can_be_chosen(workbook):
     pd.testing.assert_frame_equal(read_results(workbook, sheets=["B", "A"]).z, Z[["B", "A"]])
-    with pytest.raises(InputError, match=r"\(TPM\).*sheets="):
-        read_results(workbook)
+    with pytest.warns(PydesWarning, match="'TPM' had no effects or p-values"):
+        pd.testing.assert_frame_equal(read_results(workbook).z, Z)
+    with pytest.raises(InputError, match=r"\(TPM\) has no p-values"):
+        read_results(workbook, sheets=["A", "TPM"])
     with pytest.raises(InputError, match="No workbook has the sheet 'C'"):
         read_results(workbook, sheets=["A", "C"])
 

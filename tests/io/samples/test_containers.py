@@ -99,6 +99,8 @@ def test_a_backed_anndata_with_layers_and_no_x(adata, tmp_path):
 
 @pytest.mark.parametrize("kind", ["backed", "h5ad", "zarr"])
 def test_raw_has_its_own_genes_when_backed_or_lazy(adata, tmp_path, kind):
+    if kind != "backed" and not hasattr(anndata.experimental, "read_lazy"):
+        pytest.skip("anndata reads lazily from 0.12 on")
     adata.raw = anndata.AnnData(adata.layers["counts"], adata.obs, adata.var)
     path = stored(adata[:, :2].copy(), tmp_path, "zarr" if kind == "zarr" else "h5ad")
     opened = anndata.read_h5ad(path, backed="r") if kind == "backed" else anndata.experimental.read_lazy(path)
