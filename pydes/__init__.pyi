@@ -12,6 +12,7 @@ from .api.gene_sets import gene_sets as gene_sets
 from .api.load import load as load
 from .api.log_ratios import log_ratios as log_ratios
 from .api.read_results import read_results as read_results
+from .api.sample_scores import sample_scores as sample_scores
 from .api.scan import scan as scan
 from .api.score import score as score
 from .errors import InputError as InputError

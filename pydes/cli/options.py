@@ -30,6 +30,9 @@ def with_default(text: str, default: object) -> str:
 
 
 Out = Annotated[Path, Option(metavar="DIR", help="The result folder. An earlier result in it is replaced.")]
+OutFile = Annotated[Path, Option(metavar="FILE", help="The table to write, with tabs.")]
+MinSize = Annotated[int, count("The fewest measured genes in a set.")]
+MaxSize = Annotated[int, count("The most measured genes in a set.")]
 Seed = Annotated[int, count("The seed of all random draws.")]
 Jobs = Annotated[int | None, count(with_default("How many threads to use.", "one a core"))]
 Scheduler = Annotated[
@@ -140,8 +143,8 @@ class Search:
         float | None, Option(metavar="X", help="For tables: the correlation between the genes of a set.")
     ] = None
     center: Center = None
-    min_size: Annotated[int, count("The fewest measured genes in a set.")] = defaults.MIN_SIZE
-    max_size: Annotated[int, count("The most measured genes in a set.")] = defaults.MAX_SIZE
+    min_size: MinSize = defaults.MIN_SIZE
+    max_size: MaxSize = defaults.MAX_SIZE
     constrain: Annotated[
         bool | None,
         Option(help=with_default("Keep the model's up and down apart from its null.", defaults.CONSTRAIN)),

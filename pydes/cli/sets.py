@@ -1,10 +1,10 @@
 """``pydes sets``: gene sets as a table."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from pydes.cli.options import OutFile
 from pydes.cli.terminal import say, write_table
 
 
@@ -12,7 +12,7 @@ def sets(
     name: Annotated[
         str, Argument(metavar="NAME|FILE", help="A collection that comes with pydes, or a file.")
     ],
-    out: Annotated[Path, Option(metavar="FILE", help="The table to write, with tabs.")],
+    out: OutFile,
     species: Annotated[Literal["human", "mouse"], Option(help="Of a collection.")] = "human",
     join_halves: Annotated[
         bool, Option("--join-halves", help="Make one signed set of each NAME_UP and NAME_DN.")

@@ -69,6 +69,12 @@ def annotate(
     adata.uns[key_added] = entry
 
 
+def annotate_samples(adata: Any, key_added: str, table: pd.DataFrame) -> None:
+    """Write samples x anything to ``obsm``, under names that AnnData's files take."""
+    _require_container(adata, key_added)
+    adata.obsm[key_added] = uns.storable_table(_by_sample(table, adata)).set_axis(adata.obs_names)
+
+
 def stored_record(adata: "AnnData", key: str) -> Record:
     """The record that :func:`annotate` left under `key`."""
     if not uns.is_packed(adata.uns.get(key)):
@@ -82,7 +88,7 @@ def _require_container(adata: object, key: object) -> None:
     from anndata import AnnData
 
     if not isinstance(adata, AnnData):
-        raise InputError(f"annotate writes to an AnnData, not to a {type(adata).__name__}.")
+        raise InputError(f"Results are stored in an AnnData, not in a {type(adata).__name__}.")
     if not isinstance(key, str) or uns.storable_names([key]) != [key]:
         raise InputError(
             f"{hints.parameter('key_added')} must be a short name with no slash, like 'pydes', not {key!r}."
@@ -108,7 +114,7 @@ def _replaceable_slots(adata: "AnnData", key: str, slots: dict[str, list[str]]) 
 def _by_sample(samples: pd.DataFrame, adata: "AnnData") -> pd.DataFrame:
     names = clean_labels(adata.obs_names)
     if not names.isin(samples.index).any():
-        raise InputError(f"No sample of the AnnData is among the experiments {listing(samples.index)}.")
+        raise InputError(f"No sample of the AnnData is among the result's, {listing(samples.index)}.")
     return samples.reindex(names)
 
 

@@ -11,7 +11,7 @@ setGeneric("logRatios", signature = "data", function(
     data, contrast, pair = NULL, samples = NULL, study = NULL, replicate = NULL, minCells = NULL,
     assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, minCount = NULL, nJobs = NULL
 ) {
-    callVerb("log_ratios", asTable = function(table, about) structure(asMatrix(table), notes = about$notes))
+    callVerb("log_ratios", asTable = asNotedMatrix)
 })
 
 #' Group genes by their profiles

@@ -35,6 +35,8 @@ asMatrix <- function(table) {
     matrix(values, length(rows), length(table), dimnames = list(rows, names(table)))
 }
 
+asNotedMatrix <- function(table, about) structure(asMatrix(table), notes = about$notes)
+
 withDataFrames <- function(parts) {
     lapply(parts, function(x) if (is.null(attr(x, "axes"))) x else asDataFrame(x))
 }

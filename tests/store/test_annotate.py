@@ -122,7 +122,7 @@ def test_refusals_name_their_cause():
         put(container("xyz", n_cells=[1, 2, 3]), list("123"))
     with pytest.raises(InputError, match="no slash"):
         put(container("ABC"), key="a/b")
-    with pytest.raises(InputError, match="not to a DataFrame"):
+    with pytest.raises(InputError, match="not in a DataFrame"):
         put(pd.DataFrame())
     adata = container("ABC")
     put(adata)

@@ -1,0 +1,39 @@
+#' How active each gene set is in each sample
+#'
+#' A score is the weighted mean of the set's log2 values, each gene centred on its mean over the samples. With
+#' complete data, the difference between two groups' mean scores is the set's effect in [byStudy()].
+#'
+#' @inheritParams scoreStudies
+#' @inheritParams enrichSets
+#' @param contrast If given, only its samples are scored, filtered and normalised just as in [scoreStudies()].
+#'   `study`, `pair` and `replicate` need it. Without it, counts are filtered as for two groups of equal size.
+#' @return `sampleScores()` returns a samples x sets matrix, whose attribute `notes` says what was dropped or
+#'   assumed. `addSampleScores()` returns `data` with that matrix as one column of its `colData()` or `pData()`.
+#' @examples
+#' flu <- addSampleScores(influenza(), "progeny", name = "progeny")
+#' boxplot(flu$progeny[, "JAK-STAT"] ~ flu$condition)
+#' @export
+sampleScores <- function(
+    data, geneSets, contrast = NULL, samples = NULL, study = NULL, pair = NULL, replicate = NULL,
+    minCells = NULL, minCount = NULL, assay = NULL, geneId = NULL, idMap = NULL, scale = NULL,
+    minSize = NULL, maxSize = NULL
+) {
+    callVerb("sample_scores", asTable = asNotedMatrix)
+}
+
+#' @rdname sampleScores
+#' @param name The name of the new column. Samples that were not scored get `NA`.
+#' @param ... Other arguments of `sampleScores()`.
+#' @export
+addSampleScores <- function(data, geneSets, name = "scores", ...) {
+    if (!is(data, "SummarizedExperiment") && !is(data, "ExpressionSet")) {
+        refuse("data must be a SummarizedExperiment or an ExpressionSet. For other data, use sampleScores().")
+    }
+    scores <- sampleScores(data, geneSets, ...)
+    rows <- match(trimws(colnames(data)), rownames(scores))
+    if (all(is.na(rows))) {
+        refuse("The scores are not those of the object's named columns. Use sampleScores().")
+    }
+    data[[name]] <- scores[rows, , drop = FALSE]
+    data
+}

@@ -1,0 +1,11 @@
+test_that("sample scores are weighted means, and can be stored beside the samples", {
+    signed <- list(signed = setNames(rep(c(2, -1), 15), genes[1:30]))
+    centred <- values[1:30, ] - rowMeans(values[1:30, ])
+    expected <- colSums(centred * signed$signed) / sum(abs(signed$signed))
+    expect_equal(sampleScores(values, signed)[, "signed"], expected)
+    stored <- addSampleScores(se, c(signed, sets), name = "activity")
+    expect_equal(stored$activity[, "signed"], expected)
+    expect_equal(zScores(suppressMessages(scoreOf(stored))), zScores(scores))
+    expressionSet <- addSampleScores(Biobase::ExpressionSet(values), signed)
+    expect_equal(unname(expressionSet$scores[, 1]), unname(expected))
+})
