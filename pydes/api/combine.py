@@ -10,7 +10,7 @@ from pydes import hints
 from pydes.errors import InputError, listing
 from pydes.io.genes.across_studies import harmonise, renamed
 from pydes.io.genes.id_map import IdMap, as_id_table, translate
-from pydes.io.genes.identifiers import identifier_type
+from pydes.io.genes.identifiers import described_type
 from pydes.limits import require_within
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
@@ -141,7 +141,7 @@ def _with_genes(scores: Scores, names: pd.Index, notes: Notes) -> Scores:
     return replace(
         scores,
         **{part: it.iloc[rows].set_axis(genes) for part, it in scores.by_gene.items()},
-        design=scores.design.assign(identifiers=identifier_type(genes)),
+        design=scores.design.assign(identifiers=described_type(genes)),
         noise=scores.noise and tuple(it and replace(it, residuals=it.residuals[rows]) for it in scores.noise),
         renamed=None if scores.renamed is None else scores.renamed.map(new_name).dropna(),
         fingerprints=tuple(it._replace(genes=pd.Index(new_name[it.genes])) for it in fingerprints),

@@ -9,7 +9,7 @@ from pydes import hints
 from pydes.errors import require_choice
 from pydes.io.genes.across_studies import harmonise, renamed
 from pydes.io.genes.id_map import IdMap, as_id_table, translate
-from pydes.io.genes.identifiers import identifier_type, tidy
+from pydes.io.genes.identifiers import described_type, tidy
 from pydes.io.results.checks import Referee, check_together, checked_z
 from pydes.io.results.files import files_in
 from pydes.io.results.genes import choose_gene_columns
@@ -20,6 +20,7 @@ from pydes.io.results.values import describe_z, is_shrunken, scored_rows
 from pydes.io.samples.matrices import median_by_gene
 from pydes.io.sources import as_list, by_name
 from pydes.io.text.files import existing, is_path
+from pydes.io.text.numbers import rows_of_words
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.results.scores import Scores
@@ -143,6 +144,11 @@ def _some_of(studies: Collection[str], names: Names, argument: str) -> list[str]
 
 def _checked_rows(result: ResultTable, gene_column: int, referee: Referee, study: str) -> pd.DataFrame:
     """The rows that name a gene. Others, such as a total, need not hold a test's numbers."""
+    if (words := rows_of_words(result.table.iloc[:, list(result.contrast.roles.values())])).any():
+        referee.notes.add(
+            "dropped", "Rows of annotation were left out.", result.table.iloc[words, 0], study=study
+        )
+        result = replace(result, table=result.table[~words])
     genes = tidy(result.table.iloc[:, gene_column], referee.notes, study=study)
     result = replace(result, table=result.table[genes != UNUSABLE])
     rows = scored_rows(result, genes[genes != UNUSABLE], referee.notes, study)
@@ -181,7 +187,7 @@ def _design(
             "source": result.source,
             "gene_column": result.table.columns[gene_columns[study]] or "row names",
             "z_from": describe_z(result),
-            "identifiers": identifier_type(z.index[measured[study]]),
+            "identifiers": described_type(z.index[measured[study]]),
             "n_genes": measured[study].sum(),
             "overlap": shared[measured[study]].mean(),
             "flipped": study in flipped,

@@ -12,7 +12,7 @@ from pydes.designs.request import Contrasts, Request
 from pydes.designs.splits import Split
 from pydes.errors import InputError, listing, require_choice
 from pydes.io.genes.id_map import IdMap
-from pydes.io.genes.identifiers import find_gene, identifier_type
+from pydes.io.genes.identifiers import described_type, find_gene
 from pydes.io.samples.accepted import DataSets, SampleSheets
 from pydes.io.samples.data_sets import as_expressions
 from pydes.limits import require_within
@@ -228,7 +228,7 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Sc
         pd.DataFrame(aligned(part).T, genes, names) for part in ("z", "effects", "errors", "df", "means")
     )
     noise, fingerprints = share_units(*_numbered_noise(scored, genes, rows), names, notes)
-    identifiers = {data_set: identifier_type(it) for data_set, it in own_genes.items()}
+    identifiers = {data_set: described_type(it) for data_set, it in own_genes.items()}
     design = pd.DataFrame([it.summary | ranges.get(it.name, {}) for it in scored], names)
     if (design["from_object"] == "").all():
         del design["from_object"]

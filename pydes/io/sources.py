@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar, cast
 import pandas as pd
 
 from pydes.errors import InputError, listing
-from pydes.io.text.files import existing, is_path, stem, suffix
+from pydes.io.text.files import R_FILES, existing, is_path, stem, suffix
 from pydes.io.text.tables import from_frame
 from pydes.limits import require_within
 from pydes.r.convert import to_table
@@ -37,7 +37,7 @@ def as_frame(table: object, what: str) -> pd.DataFrame:
 
 def is_r(value: object) -> bool:
     """Whether `value` is an R object, or the path of one."""
-    return suffix(existing(value)) == ".rds" if is_path(value) else type(value).__module__.startswith("rpy2")
+    return suffix(existing(value)) in R_FILES if is_path(value) else type(value).__module__.startswith("rpy2")
 
 
 def as_list(one_or_more: _Item | Iterable[_Item]) -> list[_Item]:

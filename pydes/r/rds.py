@@ -1,4 +1,4 @@
-"""Reads an .rds file as data, without R.
+"""Reads an .rds or .RData file as data, without R.
 
 ``readRDS`` would not be safe: before R 4.4 it hands back promises that run on first use, and in any version a
 file can hold active bindings and functions, and can name packages to load.
@@ -16,7 +16,7 @@ from rdata.parser import CharFlags, RObject, RObjectInfo
 from rdata.parser import RObjectType as Type
 from xopen import xopen
 
-from pydes.errors import InputError
+from pydes.errors import InputError, listing, require_choice
 from pydes.limits import LIMITS, require_within
 from pydes.r.parser import FORMATS, parse
 from pydes.r.values import ENVIRONMENT_SLOTS, NA_INTEGER, NULL, Value, named_list, numbers, text
@@ -30,11 +30,24 @@ _SYNTACTIC = re.compile(r"(?![\d_])[\w.]+")
 
 def read_converted(path: Path, converter: Callable[[Value], Converted]) -> Converted:
     """Read and convert in one step, since nothing has checked that the file's object is well formed."""
+    file, _, chosen = (path, "", "") if path.exists() else str(path).partition("#")
+    choice = ""
     try:
-        parsed = parse(_content(path), _COMPACT_FORMS)
-        return converter(_Reader(parsed.extra.encoding).read(parsed.object))
+        parsed = parse(_content(Path(file)), _COMPACT_FORMS)
+        reader = _Reader(parsed.extra.encoding)
+        if not (objects := reader.workspace(parsed.object)):
+            return converter(reader.read(parsed.object))
+        if chosen:
+            require_choice("The object", chosen, objects)
+            return converter(objects[chosen])
+        # Functions and plain vectors are what any session leaves behind.
+        data = {name: own for name, own in objects.items() if own.type in ("list", "S4") or own.has("dim")}
+        if len(data := data or objects) == 1:
+            return converter(*data.values())
+        choice = f" It holds {listing(data)}. Name one, as in '{path}#{next(iter(data))}'."
+        return converter(named_list(data.items()))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {error}{choice}") from error
     except FileNotFoundError as error:
         raise InputError(f"{path} does not exist.") from error
     except Exception as error:
@@ -47,8 +60,10 @@ def read_converted(path: Path, converter: Callable[[Value], Converted]) -> Conve
 def _content(path: Path) -> bytes:
     with xopen(path, "rb", threads=0) as file:
         content = bytearray(file.read(2))
+        if content == b"RD":  # as in "RDX3", the line with which save() starts
+            content = bytearray(file.read(5)[3:])
         if bytes(content) not in FORMATS:
-            raise InputError("This is not an .rds file. In R, write one object with saveRDS(), not save().")
+            raise InputError("This is not a file of R's. In R, write it with saveRDS() or save().")
         while len(content) <= LIMITS["bytes"] and (block := file.read(2**24)):
             content += block
     require_within("bytes", len(content), "Its content")
@@ -84,6 +99,9 @@ class _Reader:
         else:
             return Value({Type.CLO: "function", Type.PROM: "promise"}.get(type, type.name.lower()))
         return value.having({name: self.read(part, name) for name, part in self._pairs(node.attributes)})
+
+    def workspace(self, node: RObject) -> dict[str, Value]:
+        return {name: self.read(part) for name, part in self._pairs(node)}
 
     def _bindings(self, environment: RObject) -> Value:
         chains = [environment.value.frame, *(environment.value.hash_table.value or ())]

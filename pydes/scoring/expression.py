@@ -35,6 +35,8 @@ class Expression:
         The scale that the file's format states, if it does.
     renamed
         The genes' names, indexed by the identifiers that the user's map turned into them.
+    other_names
+        The genes as each other column of the source names them, by the column's name.
     """
 
     values: Matrix
@@ -46,6 +48,7 @@ class Expression:
     design: str | None = None
     scale: str | None = None
     renamed: pd.Series | None = None
+    other_names: dict[str, pd.Series] = field(default_factory=dict)
 
 
 def best_rows(genes: pd.Index, means: np.ndarray, notes: Notes, *, study: str = "") -> np.ndarray:

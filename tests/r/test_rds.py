@@ -81,10 +81,28 @@ def test_other_objects_are_not_taken_for_results(small):
         pydes.load(small)
 
 
-def test_a_workspace_is_told_from_an_rds(rscript, tmp_path):
-    rscript("x <- 1; save(x, file = commandArgs(TRUE))", tmp_path / "x.rds")
-    with pytest.raises(InputError, match="saveRDS"):
-        to_anndata(tmp_path / "x.rds")
+def test_a_workspace_gives_its_table_or_the_one_that_is_named(rscript, tmp_path):
+    rscript(
+        """setwd(commandArgs(TRUE)); helper <- function(x) x; cut <- 0.05; set.seed(1); z <- rnorm(200)
+        res <- data.frame(logFC = z / 4, P.Value = 2 * pnorm(-abs(z)), row.names = paste0("G", 1:200))
+        counts <- matrix(rpois(800, 50), 200, dimnames = list(rownames(res), letters[1:4]))
+        sheet <- data.frame(sample = letters[1:4], group = c("x", "x", "y", "y"))
+        save(res, helper, cut, file = "one.RData"); save(res, counts, sheet, file = "all.rda", version = 2)
+        write.csv(counts, "counts.csv"); write.csv(res, "res.csv")""",
+        tmp_path,
+    )
+    expected, whole = pydes.read_results(tmp_path / "res.csv").z.to_numpy(), tmp_path / "all.rda"
+    with pytest.warns(pydes.PydesWarning, match="'counts', 'sheet' had no effects"):
+        np.testing.assert_allclose(pydes.read_results(whole).z, expected)
+    for source in (tmp_path / "one.RData", f"{whole}#res"):
+        np.testing.assert_allclose(pydes.read_results(source).z, expected)
+    found, plain = (
+        pydes.score(data, ("group", "x", "y"), samples=f"{whole}#sheet").z.to_numpy()
+        for data in (f"{whole}#counts", tmp_path / "counts.csv")
+    )
+    np.testing.assert_allclose(found, plain)
+    with pytest.raises(InputError, match=r"holds 'res', 'counts', 'sheet'.*all.rda#res"):
+        pydes.score(whole, ("group", "x", "y"))
 
 
 def test_content_past_the_limit_is_refused(small, monkeypatch):

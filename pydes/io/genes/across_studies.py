@@ -1,6 +1,7 @@
 """Gives a gene one name in all the studies."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -35,11 +36,18 @@ def harmonise(genes: Genes, notes: Notes) -> dict[str, pd.Index]:
     if all(names.equals(first) for names in genes.values()):
         return dict(genes)
     named = genes
-    if identifier_type(first) == "symbol" or _refusal(genes):
+    if identifier_type(first) == "symbol" or any(_strangers(genes)):
         named = _in_one_naming(genes, notes)
     named = _in_one_case(named, notes)
-    if refusal := _refusal(named):
-        raise refusal
+    for study, other, overlap in _strangers(named):
+        pair = named[study], named[other]
+        if not (recognise(pair[0]) and recognise(pair[0]) == recognise(pair[1])):
+            alike = len({(identifier_type(names), recognise(names)) for names in pair}) == 1
+            advice = "Check that both are whole, and of one species." if alike else advice_on_identifiers()
+            raise InputError(
+                f"{overlap} It has {exemplified(pair[0])}, and {other} has {exemplified(pair[1])}. {advice}"
+            )
+        notes.add("warning", f"{overlap} Few sets can be compared between them.")
     return {study: named[study] for study in genes}
 
 
@@ -80,19 +88,10 @@ def _with_outdated_symbols_matched(genes: Genes, species: Species, notes: Notes)
     """A gene gets its current symbol only where the studies call it by different names."""
     listed = [set(names.tolist()) for names in genes.values()]
     readings = [current_symbols(names, species) for names in listed]
-    candidates = {old: new for current in readings for old, new in current.items()}
-    spellings: dict[str, list[str]] = {}
-    for old, new in candidates.items():
-        if all(
-            current.get(old) == new for names, current in zip(listed, readings, strict=True) if old in names
-        ):
-            spellings.setdefault(new, []).append(old)
-    renewed = {
-        old: new
-        for new, olds in spellings.items()
-        for old in olds
-        if len(olds) > 1 or any(new in names for names in listed)
-    }
+    unchanged = set().union(*(names - own.keys() for names, own in zip(listed, readings, strict=True)))
+    current = {old: new for own in readings for old, new in own.items() if old not in unchanged}
+    spellings = Counter(current.values())
+    renewed = {old: new for old, new in current.items() if spellings[new] > 1 or new in unchanged}
     matched = dict(genes)
     for study, names in genes.items():
         if outdated := [name for name in names.tolist() if name in renewed]:
@@ -120,7 +119,7 @@ def _in_one_case(genes: Genes, notes: Notes) -> dict[str, pd.Index]:
     return respelled
 
 
-def _refusal(genes: Genes) -> InputError | None:
+def _strangers(genes: Genes) -> Iterator[tuple[str, str, str]]:
     """Every study must join those before it, largest first, so that two camps cannot pass."""
     sets = {study: set(names.tolist()) - {UNUSABLE} for study, names in genes.items()}
     first, *others = sorted(sets, key=lambda study: -len(sets[study]))
@@ -128,13 +127,11 @@ def _refusal(genes: Genes) -> InputError | None:
     for study in others:
         shared, size = len(sets[study] & joined), len(sets[study])
         if shared < MIN_OVERLAP * size:
-            return InputError(
-                f"Of the {size:,} genes of {study}, other studies have {shared:,} ({shared / size:.0%}). "
-                f"It has {exemplified(genes[study])}, but {first} has {exemplified(genes[first])}. "
-                f"{advice_on_identifiers()}"
+            overlap = (
+                f"Of the {size:,} genes of {study}, other studies have {shared:,} ({shared / size:.0%})."
             )
+            yield study, first, overlap
         joined |= sets[study]
-    return None
 
 
 def advice_on_identifiers() -> str:

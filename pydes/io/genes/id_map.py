@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -114,7 +115,14 @@ def _targets(table: pd.DataFrame) -> list[int]:
         if not re.search("alias|synonym|prev", column_key(header))
         and identifier_type(clean_labels(column)) != "other"
     ]
-    found = ([at for at in names if re.fullmatch(form, column_key(table.columns[at]))] for form in _TARGETS)
+    # In a table of orthologues, only the species that gene sets are written for is of use.
+    human = [at for at in names if re.search("human|hsapiens", column_key(table.columns[at]))]
+    known = ([at for at in some if recognise(_identifiers(table.iloc[:, at]))] for some in (human, names))
+    found = (
+        [at for at in some if re.fullmatch(form, column_key(table.columns[at]))]
+        for some in chain(known, [names])
+        for form in _TARGETS
+    )
     return next(filter(None, found), []) or [at for at in names if _holds_genes(table.iloc[:, at])]
 
 

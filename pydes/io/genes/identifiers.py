@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,10 +19,13 @@ from pydes.spelling import UNUSABLE, clean_labels
 MIN_OVERLAP = 0.2
 """Sources that share less than this part of the smaller one name their genes in different ways."""
 
+_Key = TypeVar("_Key")
 _NO_NAME = (UNUSABLE, "-", "---", "#N/A")
 _DECORATED = (
     r"([Ee](?i:ns[a-z]*[gtp])\d{11})(?=[._])(?:\.\d+(?:_\d+)?)?(?i:_PAR_Y)?|([NX][MR]_\d+)\.\d+|(\d+)\.0+"
+    r"|gene[-:]([A-Za-z].*)"
 )
+_JOINTS, _MAY_BE_JOINED = ("|", ";", ":", ",", "/", " ", "_", "-"), ("other", "symbol")
 _MONTH = r"(?i:jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)\.?"
 _DATE = (
     rf"\d\d?[-./] ?{_MONTH}(?:[-./ ]\d+)?|\d{{4}}-\d\d-\d\d(?:[ Tt][\d:]+)?|\d\d?/\d\d?/\d+"
@@ -44,9 +49,42 @@ _ANY_TYPE = re.compile("|".join(f"({form})" for form in _TYPES.values()))
 
 
 def undecorated(genes: pd.Index) -> pd.Index:
-    """Without an Ensembl or RefSeq version, a _PAR_Y suffix, or the ".0" of an Entrez id read as a number."""
+    """Without a version, _PAR_Y, a GFF's "gene:", the ".0" of a number, or a second name joined to it."""
+    bare = _bare(genes)
+    sample = bare[:: 1 + len(bare) // 100].tolist()
+    for joint in _JOINTS:
+        if (
+            2 * sum(joint in name for name in sample) > len(sample)
+            and identifier_type(bare) in _MAY_BE_JOINED
+        ):
+            fields = [name.split(joint) for name in bare.tolist()]
+            parts = [_bare(pd.Index([own[at].strip(" ()") for own in fields], dtype=str)) for at in (0, -1)]
+            # TP53_S15 is a site in a gene. In a joined name, each part tells the rows apart by itself.
+            if (
+                all(part.nunique() > 0.8 * bare.nunique() for part in parts)
+                and (part := _best_part(parts)) is not None
+            ):
+                return part
+    return bare
+
+
+def _bare(genes: pd.Index) -> pd.Index:
     bare = {match[0][1:]: match[match.lastindex or 0] for match in _search(_DECORATED, _lines(genes))}
-    return pd.Index([bare.get(gene, gene) for gene in genes.tolist()], dtype=str) if bare else genes
+    return _bare(pd.Index([bare.get(gene, gene) for gene in genes.tolist()], dtype=str)) if bare else genes
+
+
+def _best_part(parts: list[pd.Index]) -> pd.Index | None:
+    """One that pydes knows, and of two the identifier, which never goes out of date."""
+    parts = sorted(parts, key=lambda part: identifier_type(part) == "symbol")
+    plain = (part for part in parts if identifier_type(part) == "Ensembl gene" or parts[0].equals(parts[1]))
+    return next(chain(filter(recognise, parts), plain), None)
+
+
+def known_instead(genes: pd.Index, others: Mapping[_Key, Iterable[object]]) -> _Key | None:
+    """Where `genes` are another species' identifiers, as the rat's are, the column that sets can match."""
+    if not others or not genes.str.match(r"ENS(?!G\d|MUSG)|\d+$").mean() > 0.5 or recognise(genes):
+        return None
+    return next((key for key, names in others.items() if recognise(undecorated(clean_labels(names)))), None)
 
 
 def identifier_type(genes: pd.Index) -> str:
@@ -57,9 +95,15 @@ def identifier_type(genes: pd.Index) -> str:
     return found.most_common(1)[0][0] if found else "other"
 
 
+def described_type(genes: pd.Index) -> str:
+    """For users. Numbers that are no human or mouse gene's may as well be an array's probes."""
+    kind = identifier_type(genes)
+    return "numeric" if kind == "Entrez" and not recognise(genes) else kind
+
+
 def exemplified(genes: pd.Index) -> str:
     """For a message: ``Entrez identifiers ('7157', '1956', ...)``."""
-    return f"{identifier_type(genes)} identifiers ({listing(genes[genes != UNUSABLE], 3)})"
+    return f"{described_type(genes)} identifiers ({listing(genes[genes != UNUSABLE], 3)})"
 
 
 def are_gaps(genes: pd.Index) -> np.ndarray:
@@ -82,7 +126,12 @@ def tidy(genes: Iterable[object], notes: Notes, *, study: str = "") -> pd.Index:
         )
     if bare is written and not unusable.any():
         return bare
-    notes.add_if_any("transformed", "Identifiers lost their suffix.", written[written != bare], study=study)
+    notes.add_if_any(
+        "transformed",
+        "Identifiers lost a suffix, or a name joined to them.",
+        written[written != bare],
+        study=study,
+    )
     places = [f"below {name or 'another'}" for name in written.insert(0, "the header")[:-1][unnamed]]
     notes.add_if_any("dropped", "Rows with no gene identifier were left out.", places, study=study)
     message = "Names that a spreadsheet turned into dates were left out, as the gene is not certain."

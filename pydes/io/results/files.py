@@ -8,14 +8,14 @@ import pandas as pd
 from pydes import hints
 from pydes.errors import InputError, listing
 from pydes.io.text.columns import lacks_header
-from pydes.io.text.files import reading, stem, suffix
-from pydes.io.text.numbers import MISSING, is_number
+from pydes.io.text.files import R_FILES, reading, stem, suffix
+from pydes.io.text.numbers import MISSING, is_decimal, is_number
 from pydes.io.text.pages import Page, read_pages
 from pydes.io.text.tables import with_header_as_row
 from pydes.notes import Notes
 
 _TEXT = (".csv", ".tsv", ".tab", ".tabular", ".txt", ".diff", ".rnk")
-_TABLES = (*_TEXT, ".xlsx", ".xlsm", ".xls", ".ods", ".rds")
+_TABLES = (*_TEXT, ".xlsx", ".xlsm", ".xls", ".ods", *R_FILES)
 _HIDDEN = (".", "~$")  # "~$" marks a workbook that is open in Excel
 _PROSE = ("readme", "license", "licence")
 
@@ -57,7 +57,7 @@ def tables_in(path: Path, sheets: Collection[str], notes: Notes) -> dict[str, pd
 
 def _has_values(page: Page) -> bool:
     """A legend has words, and a summary has counts; results have decimals."""
-    return sum(any(is_number(cell) and not cell.isdigit() for cell in row.cells) for row in page.head) > 2
+    return sum(any(map(is_decimal, row.cells)) for row in page.head) > 2
 
 
 def _table(page: Page) -> pd.DataFrame:

@@ -75,6 +75,7 @@ def expression_from_container(
         matrix=name,
         design=design if is_formula(design) else None,
         scale=container.uns.get("X_scale") if name == "X" else None,
+        other_names={str(column): var[column] for column in var if is_gene_name(column)},
     )
 
 

@@ -15,13 +15,14 @@ from pydes.errors import InputError, listing
 from pydes.io.samples.names import Names
 from pydes.io.samples.quantifiers import ONE_COLUMN, QUANTIFIERS, STAR, Quantifier, quantifier_of, read_counts
 from pydes.io.samples.sheets import Matcher
-from pydes.io.text.files import existing, is_path, reading, suffix
+from pydes.io.text.files import R_FILES, existing, is_path, reading, suffix
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.scoring.expression import Expression
 from pydes.spelling import UNUSABLE, clean_label
 
 _STRANDED = 0.8  # of a sample's reads on one strand; a library has about a half, or nearly all
+_LENGTHS = "avgTxLength"  # as tximport calls them, and scoring corrects for them
 _STRANDS = ("unstranded", "forward", "reverse")
 
 
@@ -54,7 +55,7 @@ def among(sources: object) -> CountFiles | None:
         return None
     paths = [existing(path).absolute() for path in given]
     folder = next((it for it in paths[0].parents if all(path.is_relative_to(it) for path in paths)), None)
-    if folder is None or any(suffix(path) in (".h5ad", ".zarr", ".rds") for path in paths):
+    if folder is None or any(suffix(path) in (".h5ad", ".zarr", *R_FILES) for path in paths):
         return None
     with reading(listing(given, 2)):
         names = (
@@ -96,7 +97,11 @@ def expression_from_count_files(found: CountFiles, gene_id: str | None, matcher:
     message = f"Count files from {found.quantifier.name} were joined by gene."
     matcher.notes.add("merged", message, samples.index, study=matcher.study)
     scale = None if found.quantifier == ONE_COLUMN else "counts"  # a column alone may hold anything
-    return Expression(np.ascontiguousarray(counts[:, :, strand]), genes, samples, matcher.source, scale=scale)
+    layers = {_LENGTHS: counts[:, :, 1]} if counts.shape[2] == 2 else {}
+    values = np.ascontiguousarray(counts[:, :, strand])
+    return Expression(
+        values, genes, samples, matcher.source, layers, "counts" if layers else None, scale=scale
+    )
 
 
 def are_transcripts(data: object) -> bool:
@@ -124,8 +129,17 @@ def summed_by_gene(expression: Expression, notes: Notes, study: str) -> Expressi
         return expression
     several = genes[genes.duplicated()].unique()
     notes.add("merged", "The counts of a gene's transcripts were summed.", several, study=study)
-    sums = pd.DataFrame(expression.values[:, usable].T, genes).groupby(level=0, sort=False).sum(min_count=1)
-    return replace(expression, values=sums.to_numpy().T, genes=sums.index)
+
+    def by_gene(values: np.ndarray) -> "pd.api.typing.DataFrameGroupBy":
+        return pd.DataFrame(values[:, usable].T, genes).groupby(level=0, sort=False)
+
+    sums, layers = by_gene(expression.values).sum(min_count=1), {}
+    if (own := expression.layers.get(_LENGTHS)) is not None:
+        # The mean of the transcripts' lengths, weighted by abundance. With no reads, the other samples'.
+        lengths = sums / by_gene(expression.values / np.where(own > 0, own, np.inf)).sum()
+        typical = np.exp(np.log(lengths).mean(axis="columns")).fillna(1)
+        layers[_LENGTHS] = lengths.T.fillna(typical).to_numpy()
+    return replace(expression, values=sums.to_numpy().T, genes=sums.index, layers=layers)
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -13,7 +13,8 @@ from pydes import hints
 from pydes.errors import InputError, listing
 from pydes.io.genes.across_studies import harmonise, renamed
 from pydes.io.genes.id_map import IdMap, as_id_table, translate
-from pydes.io.genes.identifiers import tidy
+from pydes.io.genes.identifiers import known_instead, tidy, undecorated
+from pydes.io.genes.translation import recognise
 from pydes.io.samples import count_files
 from pydes.io.samples.accepted import DataSets, NumberTable, SampleSheet, SampleSheets
 from pydes.io.samples.containers import Container, expression_from_container, from_anndata
@@ -27,7 +28,7 @@ from pydes.io.samples.matrices import (
     numeric_table,
 )
 from pydes.io.samples.names import Names
-from pydes.io.samples.sheets import Matcher, Sheet, overlaid
+from pydes.io.samples.sheets import UNMATCHED, Matcher, Sheet, overlaid
 from pydes.io.samples.stored import open_container
 from pydes.io.sources import as_frame, as_list, by_name, is_r
 from pydes.io.text.columns import AbsentColumnError
@@ -36,20 +37,26 @@ from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.r.convert import to_data_sets, to_table
 from pydes.scoring.expression import Expression
+from pydes.spelling import clean_labels
 
 
 class Expressions(dict[str, Expression]):
     """Data sets by name. Leaving a ``with`` block closes the files that their matrices are read from."""
 
-    def __init__(self, expressions: Mapping[str, Expression], open_files: ExitStack) -> None:
+    def __init__(self, expressions: Mapping[str, Expression], open_files: ExitStack, notes: Notes) -> None:
         super().__init__(expressions)
-        self._open_files = open_files
+        self._open_files, self._notes = open_files, notes
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        """A group that is absent or too small is most often so because its samples' names did not match."""
         self._open_files.close()
+        if isinstance(error, InputError):
+            lost = (note for note in self._notes.table().itertuples() if note.message in UNMATCHED)
+            causes = (f"{note.study} {str(note.message)[:-1]}: {note.examples}.".strip() for note in lost)
+            error.args = (" ".join([str(error), *causes]),)
 
 
 def as_expressions(
@@ -81,13 +88,15 @@ def as_expressions(
         of_transcripts = [name for name, item in items.items() if count_files.are_transcripts(item)]
         for name in of_transcripts:
             found[name] = count_files.with_plain_names(found[name], as_genes=id_map is None)
+        if id_map is None and gene_id is None:
+            found = _named_for_the_sets(found, notes)
         given = {name: tidy(it.genes, notes, study=studies[name]) for name, it in found.items()}
         genes = harmonise(given if id_map is None else translate(given, as_id_table(id_map), notes), notes)
         new_names = None if id_map is None else renamed(given, genes)
         found = {name: replace(it, genes=genes[name], renamed=new_names) for name, it in found.items()}
         for name in of_transcripts:
             found[name] = count_files.summed_by_gene(found[name], notes, studies[name])
-        return Expressions(found, open_files.pop_all())
+        return Expressions(found, open_files.pop_all(), notes)
 
 
 def as_table(table: NumberTable, notes: Notes) -> pd.DataFrame:
@@ -163,6 +172,22 @@ def _read_each(
             found[name] = _read(item, layer, None, matchers[name])
     notes.add_if_any("assumed", f"Data sets with no column {gene_id!r} keep their own identifiers.", lacking)
     return found
+
+
+def _named_for_the_sets(found: dict[str, Expression], notes: Notes) -> dict[str, Expression]:
+    """By a column that pydes knows in place of one that it does not, if all data sets can still meet."""
+    columns = {name: known_instead(own.genes, own.other_names) for name, own in found.items()}
+    if not any(columns.values()):
+        return found
+    genes = {
+        name: clean_labels(own.other_names.get(columns[name] or "", own.genes)) for name, own in found.items()
+    }
+    if not all(recognise(undecorated(names)) for names in genes.values()):
+        return found
+    notes.add(
+        "assumed", "The genes are named by the column that sets can match.", {*columns.values()} - {None}
+    )
+    return {name: replace(own, genes=genes[name]) for name, own in found.items()}
 
 
 def _read(item: Any, layer: str | None, gene_id: str | None, matcher: Matcher) -> Expression:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TypeGuard
 
 import numpy as np
@@ -13,7 +14,7 @@ from pydes.io.genes.identifiers import tidy
 from pydes.io.samples.names import Names
 from pydes.io.samples.sheets import Match, Matcher
 from pydes.io.text.columns import gene_columns, genes_listed_again, is_gene_name, is_row_name, require_column
-from pydes.io.text.numbers import as_floats, holds_numbers, is_number
+from pydes.io.text.numbers import as_floats, holds_numbers, is_number, rows_of_words
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.scoring.expression import Expression
@@ -55,19 +56,20 @@ def expression_from_table(table: pd.DataFrame, gene_id: str | None, matcher: Mat
     first = clean_labels(table.iloc[:, 0])
     match, in_rows = _orient(table.columns, first, matcher)
     if in_rows:
-        values = table.iloc[:, 1:].loc[:, _numeric(table)[1:]]
-        matrix = pd.DataFrame(as_floats(values, first, source).T, values.columns, first)
-        return _expression(matrix, match, matcher)
-    genes = _gene_column(table, gene_id, source, np.flatnonzero(match.listed & _numeric(table)).tolist())
+        return _expression(table.iloc[:, 1:].loc[:, _numeric(table)[1:]].set_axis(first).T, match, matcher)
+    samples = np.flatnonzero(match.listed & _numeric(table)).tolist()
+    genes, *others = _gene_columns(table, gene_id, source, samples)
     matrix = _by_gene(table, genes, _are_values(table, genes) | match.listed, source)
-    return _expression(matrix, matcher.best(Names(matrix.columns.tolist())), matcher)
+    found = _expression(matrix, matcher.best(Names(matrix.columns.tolist())), matcher)
+    return replace(
+        found, other_names={table.columns[at]: table.iloc[-len(found.genes) :, at] for at in others}
+    )
 
 
 def numeric_matrix(matrix: pd.DataFrame, source: str, notes: Notes) -> pd.DataFrame:
     """Genes x columns of floats, with one row a gene."""
-    matrix = _labelled(matrix)
-    values = pd.DataFrame(_floats(matrix, source), tidy(matrix.index, notes), matrix.columns, copy=True)
-    return median_by_gene(values, notes)
+    values = _floats(_labelled(matrix), source, notes)
+    return median_by_gene(values.set_axis(tidy(values.index, notes)).copy(), notes)
 
 
 def numeric_table(table: pd.DataFrame, source: str, notes: Notes) -> pd.DataFrame:
@@ -97,16 +99,20 @@ def _expression(matrix: pd.DataFrame, match: Match | None, matcher: Matcher) -> 
         samples, match = matcher.describe(match)
         if not match.listed.all():
             matrix, samples = matrix.loc[:, match.listed], samples[match.listed]
-    return Expression(_floats(matrix, matcher.source).T, matrix.index, samples, matcher.source)
+    matrix = _floats(matrix, matcher.source, matcher.notes, matcher.study)
+    return Expression(matrix.to_numpy().T, matrix.index, samples, matcher.source)
 
 
-def _floats(matrix: pd.DataFrame, source: str) -> np.ndarray:
+def _floats(matrix: pd.DataFrame, source: str, notes: Notes, study: str = "") -> pd.DataFrame:
     require_within("genes", len(matrix), source)
     require_within("samples", matrix.shape[1], source)
     if matrix.columns.has_duplicates:
         repeated = matrix.columns[matrix.columns.duplicated()].unique()
         raise InputError(f"{source} has several columns named {listing(repeated)}. Give each its own name.")
-    return as_floats(matrix, matrix.index, source)
+    if (words := rows_of_words(matrix)).any():
+        notes.add("dropped", "Rows of annotation were left out.", matrix.index[words], study=study)
+        matrix = matrix[~words]
+    return pd.DataFrame(as_floats(matrix, matrix.index, source), matrix.index, matrix.columns, copy=False)
 
 
 def _orient(columns: pd.Index, rows: pd.Index, matcher: Matcher) -> tuple[Match, bool]:
@@ -131,7 +137,7 @@ def _every_value(
     table: pd.DataFrame, gene_id: str | None, source: str, notes: Notes, study: str
 ) -> pd.DataFrame:
     """With no sheet to name the samples, every column of values is one."""
-    genes = _gene_column(table, gene_id, source)
+    genes, *_ = _gene_columns(table, gene_id, source)
     _require_header(table, genes, source)
     are_values = _are_values(table, genes)
     if not are_values.any():
@@ -155,11 +161,13 @@ def _by_gene(table: pd.DataFrame, genes: int, are_values: np.ndarray, source: st
     return matrix
 
 
-def _gene_column(table: pd.DataFrame, gene_id: str | None, source: str, samples: Collection[int] = ()) -> int:
+def _gene_columns(
+    table: pd.DataFrame, gene_id: str | None, source: str, samples: Collection[int] = ()
+) -> list[int]:
     if gene_id is not None:
-        return require_column(table, gene_id, source)
+        return [require_column(table, gene_id, source)]
     if found := [at for at in gene_columns(table) if at not in samples]:
-        return found[0]
+        return found
     raise InputError(
         f"{source} has no column of gene identifiers: its first, {table.columns[0]!r}, holds "
         f"{listing(table.iloc[:, 0], 3)}. Put the genes in the first column, or name theirs with "

@@ -4,11 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
-_FILE = re.compile(r"\.(bam|sam|cram|cel|sf|tab|tsv|txt|results|counts?)(\.gz)?$", re.IGNORECASE)
+from pydes.limits import LIMITS
+
+_PATH = re.compile(r"[/\\]|\.[^\W\d_]{2,}$")
 _LANE = re.compile(r"[\W_](L\d{3}|lane[\W_]?\d+)(?![^\W_])", re.IGNORECASE)
 _ADDED_BY_STAR = re.compile(r"(?=aligned|readspergene|sorted)")  # straight after the user's prefix
 
@@ -28,9 +30,13 @@ class Names:
 
     @cached_property
     def files(self) -> dict[int, list[str]]:
-        """The runs of words in each name that is a file's, by its position."""
+        """The runs of words in each name that is a file's, or that begins or ends as another does."""
+        if self.are_files or len(self) > LIMITS["samples"]:  # so many are cells, which have no files
+            return {at: list(_runs(name)) for at, name in enumerate(self.written) if self.are_files}
+        ends = [{end for end in enumerate(_ends(name)) if not end[1].isdigit()} for name in self.loose]
+        shared = {end for end, uses in Counter(chain(*ends)).items() if uses > 1}
         names = enumerate(self.written)
-        return {at: list(_runs(name)) for at, name in names if self.are_files or _FILE.search(name)}
+        return {at: list(_runs(name)) for at, name in names if ends[at] & shared or _PATH.search(name)}
 
     def positions_in(self, entries: "Names") -> np.ndarray:
         """Each name's entry, or -1: the same text, else one that is respelled, else one in a file's path."""
@@ -61,6 +67,11 @@ def _loosened(name: str) -> str:
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
 
 
+def _ends(name: str) -> list[str]:
+    words = name.split(".")
+    return [words[0], words[-1]] if len(words) > 1 else []
+
+
 def _respelled(
     names: Names, unmatched: set[int], entries: Names, spare: set[int]
 ) -> Iterable[tuple[int, int]]:
@@ -81,7 +92,10 @@ def _held_by_files(
     paths: Names, unmatched: set[int], others: Names, spare: set[int]
 ) -> Iterator[tuple[int, int]]:
     """Each file with the longest name that its path holds. Of several files with one name, the shortest."""
-    if not (files := unmatched.intersection(paths.files)):
+    files = unmatched.intersection(paths.files)
+    if len(spare) < len(others) and not paths.are_files:  # beside a matching A_1, A_B_1 is not B_1
+        files = {at for at in files if _PATH.search(paths.written[at])}
+    if not files:
         return
     spellings = {at: others.loose[at] for at in spare}
     spellings |= {at: _loosened(_parts(others.written[at])[-1]) for at in spare.intersection(others.files)}
@@ -93,7 +107,10 @@ def _held_by_files(
         if (other := _sole_least(held)) is not None:
             claims[other].append((len(runs), file))
     for other, rivals in claims.items():
-        if (chosen := _sole_least(rivals)) is not None:
+        # Another ending means another measure of the sample, as in s1.raw and s1.log.tpm.
+        endings = {paths.loose[file].rpartition(".")[2] for _, file in rivals}
+        is_one_kind = len(endings - {spellings[other].rpartition(".")[2]}) == 1 or len(rivals) == 1
+        if (paths.are_files or is_one_kind) and (chosen := _sole_least(rivals)) is not None:
             yield chosen, other
 
 

@@ -18,6 +18,7 @@ from pydes.io.text.tables import numbered_columns
 from pydes.spelling import clean_labels, column_key
 
 _HEAD_BYTES, _HEAD_LINES = 1 << 18, 20
+_LENGTH_NAMES = ("effectivelength", "efflength")
 _COUNT_NAMES = ("count", "counts", "rawcount", "rawcounts", "readcount", "readcounts")
 
 
@@ -63,7 +64,7 @@ def quantifier_of(path: Path) -> Quantifier | None:
 
 
 def read_counts(path: Path, quantifier: Quantifier, gene_id: str | None) -> tuple[pd.Index, np.ndarray]:
-    """The file's identifiers, and its one column of counts or STAR's three."""
+    """The file's identifiers, and its counts: STAR's three columns, or one and any effective lengths."""
     page = read_page(path, "genes")
     layout, source = _layout(page), page.source
     if layout is None or layout.quantifier != quantifier:
@@ -75,6 +76,9 @@ def read_counts(path: Path, quantifier: Quantifier, gene_id: str | None) -> tupl
     table = page.table(header=layout.header._replace(cells=[it or "-" for it in layout.header.cells]))
     genes = clean_labels(table.iloc[:, 0 if gene_id is None else require_column(table, gene_id, source)])
     counts = as_floats(table.iloc[:, layout.counts], genes, source)
+    lengths = [at for at, name in enumerate(table.columns) if column_key(name) in _LENGTH_NAMES]
+    if quantifier not in (STAR, ONE_COLUMN):
+        return genes, np.hstack([counts, as_floats(table.iloc[:, lengths], genes, source)])
     if quantifier == STAR:  # its totals would hide which strand was read
         counts = np.where(clean_labels(table.iloc[:, 0]).str.startswith("N_")[:, None], 0, counts)
     return genes, counts

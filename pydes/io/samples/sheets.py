@@ -16,6 +16,10 @@ from pydes.io.text.numbers import MISSING, parse_cells
 from pydes.notes import Notes
 from pydes.spelling import clean_labels, column_key
 
+UNMATCHED = (
+    "Rows of the sample sheet are not in the data.",
+    "Samples that the sample sheet does not name were left out.",
+)
 _GAPS = MISSING - {"None", "-"}  # both are common names for "untreated"
 _SAMPLE_NAME = re.compile(r"samples?(id|name)?")
 _ABOUT_AS_MANY = 0.8  # a column of mates lacks a few names; one of replicate numbers lacks most
@@ -75,6 +79,11 @@ class Match(NamedTuple):
         return int(self.listed.sum())
 
     @property
+    def is_outright(self) -> bool:
+        """Whether the sheet has several of the names whole, and not as a part of longer ones."""
+        return self.sheet.positional or len({*Names(self.entries.tolist()).loose} & {*self.names.loose}) > 1
+
+    @property
     def entries(self) -> pd.Index:
         """What the sheet calls each sample that it lists."""
         entries, codes = self.sheet.columns[self.column]
@@ -93,9 +102,12 @@ class Matcher(NamedTuple):
     def best(self, names: Names) -> Match:
         """With the assigned sheet, unless it is plainly another data set's. Else the one that lists them."""
         first = _match(self.sheets[0], names)
-        if first.sheet.assigned and (first.sheet.positional or first.n_listed > 1):
+        if len(self.sheets) == 1 or (first.sheet.assigned and first.is_outright):
             return first
         matches = [first, *(_match(sheet, names) for sheet in self.sheets[1:])]
+        matches = [match for match in matches if match.is_outright] or matches
+        if matches[0].sheet.assigned and matches[0].n_listed > 1:
+            return first
         most = max(match.n_listed for match in matches)
         fitting = [match for match in matches if 2 * match.n_listed > most]
         if len(fitting) > 1:
@@ -173,12 +185,13 @@ class Matcher(NamedTuple):
     def _report(self, match: Match, names: pd.Index) -> None:
         notes, study, entries, listed = self.notes, self.study, match.entries, names[match.listed]
         spare = pd.Index(match.sheet.columns[match.column].entries.written).difference([*entries, ""], False)
-        message = "Sample names were matched apart from punctuation, case or the rest of a file's path."
+        message = "Sample names were matched apart from punctuation, case, or words around them."
         notes.add_if_any("merged", message, listed[listed != entries], study=study)
-        notes.add_if_any("dropped", "Rows of the sample sheet are not in the data.", spare, study=study)
+        notes.add_if_any("dropped", UNMATCHED[0], spare, study=study)
         # With names left over on both sides, a typing error is likelier than a choice.
-        message = "Samples that the sample sheet does not name were left out."
-        notes.add_if_any("warning" if len(spare) else "dropped", message, names[~match.listed], study=study)
+        notes.add_if_any(
+            "warning" if len(spare) else "dropped", UNMATCHED[1], names[~match.listed], study=study
+        )
 
 
 def overlaid(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:

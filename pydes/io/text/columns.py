@@ -132,7 +132,8 @@ def _may_name_genes(table: pd.DataFrame, position: int) -> bool:
         column = table.iloc[:, position]
         return not holds_numbers(column) or bool((_numbers(column) % 1 == 0).all())
     # R calls unnamed row names "X" or "V1", but further along those are samples.
-    placed = position == 0 or (is_row_name(name) and len(column_key(name)) > 1 and column_key(name) != "v1")
+    placed = position == 0 or (is_row_name(name) and column_key(name) not in ("", "x", "v1"))
+    placed |= name == "" and position == table.shape[1] - 1
     return placed and _identifies(table.iloc[:, position])
 
 

@@ -12,10 +12,11 @@ import numpy as np
 from pydes.errors import InputError
 from pydes.limits import require_within
 
+R_FILES = (".rds", ".rda", ".rdata")
 _COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SHEET_OF_WORKBOOK = re.compile(r"(.+?\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
+_SHEET_OF_WORKBOOK = re.compile(r"(.+?\.(?:xls[xmb]?|ods|rda|rdata))#(.+)", re.IGNORECASE)
 _ROOM_FOR_HEADERS = 1000
 
 
@@ -31,14 +32,16 @@ def existing(path: str | PathLike[str]) -> Path:
 
 
 def split_sheet(path: Path) -> tuple[Path, str]:
-    """The file and the sheet of "book.xlsx#Counts". A file of that very name has no sheet."""
+    """The file and the sheet of "book.xlsx#Counts", or an R workspace and its object."""
     named = _SHEET_OF_WORKBOOK.fullmatch(str(path))
     return (Path(named[1]), named[2]) if named and not path.exists() else (path, "")
 
 
 def suffix(path: Path) -> str:
     """The lower-case extension that tells the format: ".gct" for a.GCT.gz, and for a browser's a.gct.txt."""
-    found = [part for part in map(str.lower, path.suffixes) if part not in _COMPRESSED] or [""]
+    found = [part for part in map(str.lower, split_sheet(path)[0].suffixes) if part not in _COMPRESSED] or [
+        ""
+    ]
     return found[-2] if found[-2:-1] in ([".gct"], [".cls"], [".gmt"], [".gmx"]) else found[-1]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydes.errors import InputError
 from pydes.io.text.columns import is_gene_name, is_row_name
-from pydes.io.text.numbers import is_number
+from pydes.io.text.numbers import is_decimal, is_number
 from pydes.spelling import column_key
 
 _SEPARATORS = ("\t", ",", ";", "|", " ")
@@ -83,6 +83,12 @@ def find_header(head: list[Row], source: str) -> Row:
             break
     if above := [it for it in head if it.line == row.line - 1]:
         header = _with_group_names(header, above[0])
+    if row.reach == width - 1 and 4 * sum(
+        is_decimal(it.cells[0]) > is_decimal(it.cells[-1]) for it in body
+    ) > len(body):
+        return Row(
+            row.line, [*row.cells[: width - 1], ""]
+        )  # no gene is named by a decimal, so they come last
     reaches = [it.reach for it in body]
     rows_end_in_a_separator = header.reach > max(reaches) and len(header.cells) != len(row.cells)
     if rows_end_in_a_separator:
@@ -127,4 +133,4 @@ def _is_title(row: Row, header: Row, below: Row, width: int, filled: int) -> boo
     # Group names, or a short title, stand above a row of words that names more of the columns.
     wordy = not any(map(is_number, below.cells))
     set_apart = below.line > row.line + 1
-    return wordy and below.names + (below.cells[0] == "") > header.names + (corner and not set_apart)
+    return wordy and 0.9 * (below.names + (below.cells[0] == "")) > header.names + (corner and not set_apart)

@@ -37,6 +37,10 @@ def is_number(cell: str) -> bool:
     return any(form.fullmatch(cell) for form in _FORMS.values())
 
 
+def is_decimal(cell: str) -> bool:
+    return is_number(cell) and not cell.isdigit()
+
+
 def mostly_numbers(cells: Iterable[str]) -> bool:
     """True also for a column with nothing in it."""
     filled = [is_number(cell) for cell in cells if cell not in MISSING]
@@ -79,6 +83,14 @@ def holds_numbers(column: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(column):
         return not pd.api.types.is_bool_dtype(column)
     return mostly_numbers(str(cell).strip() for cell in column.iloc[:: max(1, len(column) // 200)].dropna())
+
+
+def rows_of_words(values: pd.DataFrame) -> np.ndarray:
+    """The rows under the header that have words in several columns of `values`, and a number in none."""
+    head = values.iloc[:20].loc[:, [dtype.kind not in "fiu" for dtype in values.dtypes]].astype(str)
+    n_words = (~head.isin(MISSING)).sum(axis="columns").where(~head.map(is_number).any(axis="columns"), 0)
+    leading = (n_words > max(1, values.shape[1] / 2)).cummin().to_numpy(bool)
+    return np.pad(leading, (0, len(values) - len(leading)))
 
 
 def as_floats(table: pd.DataFrame, rows: pd.Index, source: str) -> np.ndarray:

@@ -216,3 +216,26 @@ def test_no_lane_stands_for_its_whole_sample_unless_the_sheet_names_it(tmp_path,
     chosen = read(tmp_path, SHEET.replace({"s1": first}))
     assert_joined(chosen.rename(columns={first: "s1"}))
     assert set(read(tmp_path, SHEET[SHEET["sample"] != "s1"])) == set(NAMES[1:])
+
+
+def test_a_switch_to_a_longer_transcript_is_no_change_of_the_gene(tmp_path):
+    rng, names = np.random.default_rng(0), [f"s{number}" for number in range(6)]
+    genes = pd.Series([f"gene{at // 2}" for at in range(600)], [f"tx{at}" for at in range(600)])
+    length, molecules = np.resize([1000, 4000], 600), rng.lognormal(0, 1, 300).repeat(2)
+    for at, name in enumerate(names):
+        share = np.where(
+            (np.arange(600) < 60) & (at < 3), np.resize([0.1, 0.9], 600), np.resize([0.9, 0.1], 600)
+        )
+        reads = rng.poisson(molecules * share * length) * ((np.arange(600) < 598) | (at > 0))
+        table = {"Length": length + 200, "EffectiveLength": length, "TPM": 1, "NumReads": reads}
+        (tmp_path / name).mkdir()
+        pd.DataFrame(table, genes.index.rename("Name")).to_csv(tmp_path / name / "quant.sf", sep="\t")
+    sheet = pd.DataFrame({"sample": names, "group": list("aaabbb")})
+    (found,) = as_expressions(tmp_path, samples=sheet, id_map=genes, notes=Notes()).values()
+    lengths = found.layers["avgTxLength"]
+    quant = pd.read_csv(tmp_path / "s0" / "quant.sf", sep="\t")[:2]
+    abundance = quant["NumReads"] / quant["EffectiveLength"]
+    assert lengths[0, 0] == pytest.approx(np.average(quant["EffectiveLength"], weights=abundance))
+    assert lengths[0, -1] == pytest.approx(np.exp(np.log(lengths[1:, -1]).mean()))
+    effects = pydes.score(tmp_path, ("group", "a", "b"), samples=sheet, id_map=genes).effects
+    assert effects[:30].abs().max().item() < 0.3  # by their reads alone, 1.5
