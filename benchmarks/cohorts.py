@@ -12,6 +12,8 @@ from pydes.io.genes.set_files import read_gene_sets
 
 CANCERS = ("BRCA", "COAD", "HNSC", "KIRC", "KIRP", "LIHC", "STAD")
 COHORTS = ("influenza", *CANCERS, "GSE183947", "KICH")
+SOUND_PANCREATIC = ("GSE130688", "GSE136569", "GSE196009", "GSE211398")
+_KANG_FILES = ("pseudobulk_counts.tsv.gz", "samples.tsv")
 KEGG = DATA / "genesets" / "c2.cp.kegg.v7.5.1.symbols.gmt.gz"
 
 
@@ -55,6 +57,19 @@ def tumours(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def paired_cancers(names: tuple[str, ...] = CANCERS) -> pydes.Scores:
     values, sheets = ({name: tumours(name)[part] for name in names} for part in (0, 1))
     return pydes.score(values, ("tissue", "tumor", "normal"), samples=sheets, pair="patient")
+
+
+def pancreatic_cohorts(names: tuple[str, ...] = SOUND_PANCREATIC) -> pydes.Scores:
+    folder = DATA / "multistudy" / "pdac"
+    data = {name: next(folder.glob(f"{name}_raw_counts.*")) for name in names}
+    sheets = {name: folder / f"{name}_metadata.csv" for name in names}
+    return pydes.score(data, ("Condition", ["tumor", "cancer"], "normal"), samples=sheets)
+
+
+def kang() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Pseudobulk counts of blood cells with and without interferon, and their sheet."""
+    stem = DATA / "multistudy" / "kang" / "kang2018_sub2800"
+    return tuple(pd.read_csv(f"{stem}_{part}", sep="\t", index_col=0) for part in _KANG_FILES)
 
 
 @cache

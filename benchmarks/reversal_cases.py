@@ -1,4 +1,4 @@
-"""Public studies in which a Hallmark set must reverse. The expected sets are model-labelled."""
+"""Public studies in which a Hallmark set must reverse or replicate. The expected sets are model-labelled."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,10 +11,13 @@ from benchmarks.cohorts import cohort
 from benchmarks.harness import DATA
 
 CONTRAST = ("group", "test", "reference")
+_MOUSE = ("colitis", "ifnar", "p53", "kidney_injury")
 
 
 @dataclass(frozen=True)
 class Case:
+    """With no study `down`, the sets must replicate."""
+
     name: str
     up: tuple[str, ...]
     down: tuple[str, ...]
@@ -27,10 +30,10 @@ class Case:
     @property
     def gene_sets(self) -> str:
         mouse, human = "hallmark_v2023.2_mouse_by_orthology", "h.all.v2023.2.Hs.symbols"
-        return str(DATA / "genesets" / f"{mouse if self.name == 'colitis' else human}.gmt.gz")
+        return str(DATA / "genesets" / f"{mouse if self.name in _MOUSE else human}.gmt.gz")
 
     def scores(self) -> pydes.Scores:
-        return _scores(self.name)
+        return _scores(f"{'reversals' if self.down else 'replications'}/{self.name}")
 
     def agreeing(self) -> pydes.Scores:
         """The same scores, with the studies that go down turned round."""
@@ -40,30 +43,47 @@ class Case:
 
 
 _INHIBITOR = ("PT2399_OSRC2", "PT2399_TUHR4TKB")
-_INFLAMMATION = ("INFLAMMATORY_RESPONSE", "TNFA_SIGNALING_VIA_NFKB", "IL6_JAK_STAT3_SIGNALING")
+_INFLAMMATION = ("INFLAMMATORY_RESPONSE", "TNFA_SIGNALING_VIA_NFKB")
+_INTERFERON = ("INTERFERON_ALPHA_RESPONSE", "INTERFERON_GAMMA_RESPONSE")
+_CELL_CYCLE = ("E2F_TARGETS", "G2M_CHECKPOINT")
+_ESTROGEN = ("ESTROGEN_RESPONSE_EARLY", "ESTROGEN_RESPONSE_LATE")
 CASES = [
     Case("hypoxia", ("hypoxia_LNCaP", "hypoxia_PC3"), _INHIBITOR, ("HYPOXIA",)),
     Case("hypoxia_tables", ("hypoxia_HUVEC",), _INHIBITOR, ("HYPOXIA",)),
-    Case(
-        "proliferation",
-        ("T_cell_activation", "estradiol_T47D"),
-        ("senescence_HFF",),
-        ("E2F_TARGETS", "G2M_CHECKPOINT"),
-    ),
-    Case(
-        "estrogen",
-        ("estradiol_T47D",),
-        ("siESR1_MCF7",),
-        ("ESTROGEN_RESPONSE_EARLY", "ESTROGEN_RESPONSE_LATE"),
-    ),
+    Case("proliferation", ("T_cell_activation", "estradiol_T47D"), ("senescence_HFF",), _CELL_CYCLE),
+    Case("estrogen", ("estradiol_T47D",), ("siESR1_MCF7",), _ESTROGEN),
     Case("kidney", ("chromophobe",), ("clear_cell",), ("OXIDATIVE_PHOSPHORYLATION",)),
-    Case("colitis", ("onset",), ("recovery",), _INFLAMMATION),
+    Case("colitis", ("onset",), ("recovery",), (*_INFLAMMATION, "IL6_JAK_STAT3_SIGNALING")),
+    Case("ifnar", ("IFNB_BMDM",), ("Ifnar_null",), _INTERFERON),
+    Case("p53", ("doxorubicin",), ("p53_null",), ("P53_PATHWAY",)),
+    Case("nfkb", ("Salmonella",), ("JQ1_infected",), _INFLAMMATION),
+    Case("kidney_injury", ("obstruction",), ("recovery",), _CELL_CYCLE),
+    Case(
+        "kidney_injury",
+        ("recovery",),
+        ("obstruction",),
+        ("OXIDATIVE_PHOSPHORYLATION", "FATTY_ACID_METABOLISM"),
+    ),
+    Case("patient_blood", ("lupus_GSE49454", "lupus_GSE65391"), ("TB_treatment",), _INTERFERON),
+    Case("tumour_arrest", ("CRC_TCGA_READ",), ("irradiation",), _CELL_CYCLE),
+    Case("prostate_weak", ("prostate_GSE6956",), ("metastasis_GSE3325",), ("ANDROGEN_RESPONSE",)),
+]
+REPLICATIONS = [
+    Case(
+        "colorectal",
+        ("CRC_GSE136630", "CRC_GSE4183", "CRC_GSE89393", "CRC_TCGA_READ"),
+        (),
+        (*_CELL_CYCLE, "MYC_TARGETS_V1", "MYC_TARGETS_V2"),
+    ),
+    Case(
+        "sars2", ("SARS2_Calu3_Blanco", "SARS2_Calu3_Goffinet", "SARS2_NHBE"), (), _INFLAMMATION + _INTERFERON
+    ),
 ]
 
 
 @cache
 def _scores(case: str) -> pydes.Scores:
-    folder = DATA / "reversals" / case
+    folder = DATA / case
     if not (folder / "samples.tsv").exists():
         return pydes.read_results(folder)
     sheet = pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0)

@@ -17,6 +17,15 @@ def t_to_z(t: ArrayLike, df: ArrayLike) -> np.ndarray:
     return np.copysign(size, t)
 
 
+def approximate_z(t: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """`t_to_z` by Hill's (1970) series, which is far faster: within 1e-4 from 4 degrees of freedom on."""
+    df = np.minimum(df, 1e12)
+    y = (df - 0.5) * np.log1p(t * t / df)
+    b = 48 * (df - 0.5) ** 2
+    series = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b) + y + 3
+    return np.copysign((series / b + 1) * np.sqrt(y), t)
+
+
 def p_to_z(p: ArrayLike) -> np.ndarray:
     """The unsigned z-score of a two-sided p-value: 0 at p = 1, and infinite at p = 0."""
     with np.errstate(divide="ignore", invalid="ignore"):

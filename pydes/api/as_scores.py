@@ -27,11 +27,6 @@ def as_scores(source: ScoresLike) -> Scores:
 
 def _require_z(z: pd.DataFrame) -> None:
     require_within("studies", z.shape[1], "The table of z-scores")
-    if z.shape[1] < 2:
-        raise InputError(
-            f"At least two studies are needed, one a column, but there is only {listing(z)}. To pool all of "
-            "several studies, give them unpooled: the table `overall` then has their pooled effects."
-        )
     if len(empty := z.columns[z.isna().all()]):
         raise InputError(f"No gene has a z-score in {listing(empty)}. Leave that study out.")
     if len(huge := z.index[(z.abs() > _LARGEST_Z).any(axis=1)]):

@@ -1,58 +1,56 @@
 """`pydes.enrich`: what each gene set does in each study, and whether it replicates, differs or reverses."""
 
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import fields
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pydes import defaults
 from pydes.api.as_scores import ScoresLike, as_scores
 from pydes.api.fit import fit_and_note
-from pydes.api.preparing import Prepared, Settings, prepare, prepare_analysis, prepare_sets
-from pydes.enrichment import gene_test, tables
-from pydes.enrichment.activity import Activity
-from pydes.enrichment.directions import set_directions
-from pydes.enrichment.drivers import find_drivers
-from pydes.enrichment.set_test import SMALLEST_PVALUE
-from pydes.errors import InputError, PydesWarning
+from pydes.api.preparing import Settings, check_scores, match_sets
+from pydes.checks.studies import agreement
+from pydes.errors import InputError
 from pydes.io.genes.collections import GeneSets
 from pydes.notes import Notes
 from pydes.paper.des import enrichment_scores, posterior_fdr
 from pydes.paper.posterior import event_probability
+from pydes.parallel import one_blas_thread, run_tasks
 from pydes.pl.report import render
 from pydes.pl.summary import for_notebook, for_terminal
+from pydes.results import enrichment_tables as tables
 from pydes.results.enrichment import BeyondNoise, EnrichmentTables
 from pydes.results.model import Model
 from pydes.results.modules import Modules
-from pydes.seeds import Rng, as_seed
-from pydes.stats.meta import studies_needed
-from pydes.stats.multiplicity import LEVEL, qvalues
+from pydes.seeds import Rng
+from pydes.stats.analysis import SetRows
+from pydes.stats.constants import LEVEL
+from pydes.stats.drivers import clearest, member_scores
+from pydes.stats.findings import group_leaders, rests_on
+from pydes.stats.sets import unweighted
 
 
 class Enrichment(EnrichmentTables):
     """What :func:`enrich` returns: the tables of :class:`~pydes.results.enrichment.EnrichmentTables`."""
 
     def leave_one_out(self, *, n_jobs: int | None = None) -> pd.DataFrame:
-        """Sets x studies: each set's q-value in an analysis without that study.
+        """Sets x studies: the q-value of each set's verdict in an analysis without that study.
 
-        A finding that one study carries loses its q-value in that column alone. NaN means that the set
-        had too few genes left.
+        A verdict that rests on a study loses its q-value in that column. For a set with no verdict, or with
+        an `event` other than "discordant", it is the set's `qvalue`. NaN means that too few genes were left.
         """
-        names = [it.name for it in fields(Settings) if it.name in self.options]
+        names = [field.name for field in fields(Settings) if field.name in self.options]
         settings, studies = Settings(**{name: self.options[name] for name in names}), self.scores.z.columns
-        if len(studies) <= (needed := max(2 * settings.min_each, settings.min_studies or 0)):
-            raise InputError(
-                f"Leaving one study out needs at least {needed + 1} studies, not {len(studies)}."
-            )
-        with warnings.catch_warnings(action="ignore", category=PydesWarning):  # the full analysis raised them
-            prepared = prepare(self.scores, settings, Notes())
-        analysis = prepare_analysis(self.scores, prepared, self.measured_membership, settings, Notes())
-        event, sizes = settings.event_among(len(studies) - 1), range(settings.min_size, settings.max_size + 1)
-        columns = analysis.without_each(self.measured_membership, event, sizes, n_jobs)
+        if len(studies) == 1:
+            raise InputError("Leaving one study out needs at least 2 studies, not 1.")
+        sets = SetRows(
+            settings.genes_of(self.scores), settings.rules, self.measured_membership, settings.sizes
+        )
+        verdicts = np.where(settings.event == "discordant", self.sets["verdict"].to_numpy(str), "")
+        columns = _without_each(sets, verdicts, range(len(studies)), n_jobs=n_jobs)
         return pd.DataFrame(dict(zip(studies, columns, strict=True)), self.sets.index)
 
     def patterns(
@@ -87,7 +85,6 @@ def enrich(
     center: bool = defaults.CENTER,
     constrain: bool = defaults.CONSTRAIN,
     independent: bool = False,
-    rng: Rng = defaults.SEED,
     n_jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Enrichment:
@@ -97,7 +94,7 @@ def enrich(
     ----------
     scores
         :class:`Scores`, the folder of written scores or of an earlier run, or a genes x studies table of
-        z-scores with NaN for "not measured".
+        z-scores with NaN for "not measured". One study is enough.
     gene_sets
         A shipped collection ("hallmark", "reactome", "wikipathways" or "go"), a GMT or GMX file,
         ``{name: genes}``, a long table of sets and genes, or a list of these.
@@ -114,16 +111,15 @@ def enrich(
     min_size, max_size
         Limits on a set's number of genes that can show the event.
     correlation
-        The correlation between the noise of a set's genes, in studies that come without samples. The default
-        allows for tightly co-expressed sets.
+        The correlation between the noise of a set's genes, in studies that come without samples. By default
+        it is 0.1, give or take what real sets differ by.
     center
-        Remove a shift that all genes of a study share, which is usually a fault of normalisation.
+        Count a change only if it also holds without the shift that all genes of its study share, which may be
+        a fault of normalisation. False takes that shift as real.
     constrain
         False fits the paper's unconstrained mixture, and takes each gene's `probability` and `fdr` from it.
     independent
         For studies that come without samples: True states that no two of them share a sample.
-    rng
-        Only recorded, since no step draws random numbers.
     n_jobs, executor
         The number of threads, all cores by default, or a ``concurrent.futures`` executor.
         Neither changes the result.
@@ -136,8 +132,8 @@ def enrich(
     >>> result = pydes.enrich(scores, simulated.gene_sets)
     >>> print(result.sets["verdict"].iloc[0])
     reverses
-    >>> list(result.by_study.columns)
-    ['set', 'study', 'n_genes', 'effect', 'low', 'high', 'pvalue', 'qvalue', 'z']
+    >>> list(result.findings.columns)
+    ['verdict', 'qvalue', 'pattern', 'effect', 'n_sets', 'genes', 'rests_on', 'doubtful']
     """
     settings = Settings(
         event,
@@ -151,67 +147,79 @@ def enrich(
         constrain,
         independent,
     )
-    seed, scores = as_seed(rng), as_scores(scores)
+    scores = as_scores(scores)
     notes = Notes(scores.notes)
-    prepared = prepare(scores, settings, notes)
-    tested = prepare_sets(gene_sets, scores, prepared, settings, notes)
-    analysis = prepare_analysis(scores, prepared, tested.membership, settings, notes)
-    pvalues, activity = analysis.test(tested.membership, n_jobs, executor)
-    set_qvalues = qvalues(pvalues)
+    checked = check_scores(scores, settings, notes)
+    tested = match_sets(gene_sets, scores, checked, settings, notes)
+    names, genes, studies = tested.names.rename("set"), checked.z.index, scores.z.columns
 
-    eligible, studies = prepared.eligible, scores.z.columns
-    membership = tested.membership if eligible.all() else tested.membership[:, eligible]
-    genes = tables.gene_table(analysis, eligible, prepared.z.index, studies)
-    states = pd.DataFrame(gene_test.states(analysis.changes.z[eligible]), genes.index, studies)
-    drivers = find_drivers(
-        membership, genes["pvalue"].to_numpy(), genes["fdr"].to_numpy(), set_qvalues <= LEVEL
-    )
-    # The event may show as a shift of many genes, as a few clear genes, or within one set.
-    anywhere = min(2 * analysis.gene_by_gene.genome_pvalue(), 2 * genes["fdr"].min(), set_qvalues.min())
+    with one_blas_thread():
+        sets = SetRows(checked.genes, settings.rules, tested.membership, settings.sizes)
+        gene_table = tables.gene_table(sets, genes, studies)
+        beyond_noise = BeyondNoise(sets.pvalue_anywhere(gene_table["fdr"].min()), sets.event.adjective)
+        model, posterior, des = _as_published(checked.z, sets, constrain, notes)
+        if not constrain:
+            gene_table = gene_table.assign(probability=posterior, fdr=posterior_fdr(posterior))
 
-    model, posterior, des = _as_published(prepared, membership, constrain, notes)
-    if not constrain:
-        genes = genes.assign(probability=posterior, fdr=posterior_fdr(posterior))
-    sets = tables.count_table(
-        membership, genes["probability"].to_numpy(), analysis.gene_by_gene.random.strata
-    )
-    sets = sets.assign(pvalue=pvalues, qvalue=set_qvalues, des=des, des_fdr=posterior_fdr(des))
+        order = tables.best_first(sets, names)
+        members, verdicts = member_scores(sets)[order], sets.verdicts[0]
+        leaders = order[group_leaders(verdicts[order], abs(sets.weights[order]) * members.power(2))]
+        leading = order[(leaders == order) & (verdicts[order] != "")]
+        lost = rests_on(
+            sets, leading, partial(_without_each, sets, verdicts, n_jobs=n_jobs, executor=executor)
+        )
 
-    best_first = np.lexsort((tested.names.to_numpy(str), -sets["fold"].round(9), pvalues))
-    sets = sets.set_axis(tested.names.rename("set")).iloc[best_first]
-    membership, measured, drivers = (it[best_first] for it in (membership, tested.membership, drivers))
-    activity = Activity(*(column[best_first] for column in activity))
+        set_table = tables.set_table(sets, gene_table["probability"].to_numpy(), names, studies)
+        set_table = set_table.assign(des=des, **({} if constrain else {"des_fdr": posterior_fdr(des)})).iloc[
+            order
+        ]
+        set_table.insert(3, "group", names[leaders])
+        set_table.insert(5, "source", np.asarray(tested.source)[order].tolist())
+        overall = tables.meta_table(sets, names).iloc[order]
+        drivers = tables.driver_table(clearest(members), names[order], genes)
+        rests = pd.DataFrame(lost, names[leading], studies)
+        return Enrichment(
+            findings=tables.findings_table(
+                set_table, overall["effect"], drivers, rests, checked.studies["doubt"], agreement(checked.z)
+            ),
+            sets=set_table,
+            by_study=tables.by_study_table(sets, order, names, studies),
+            overall=overall,
+            genes=gene_table,
+            drivers=drivers,
+            directions=pd.DataFrame(tables.direction_shares(sets)[order], names[order], studies),
+            model=model,
+            notes=notes.table(),
+            studies=checked.studies,
+            collections=tested.collections,
+            beyond_noise=beyond_noise,
+            states=pd.DataFrame(tables.gene_states(sets), gene_table.index, studies),
+            measured_membership=sets.weights[order],
+            scores=scores,
+            options=scores.options | settings.options(),
+        )
 
-    by_study = analysis.activity_test.by_study(activity, sets.index, studies)
-    needed = studies_needed(min_studies, len(studies))
-    overall = analysis.activity_test.overall(activity, sets.index, needed, min_effect)
-    sets = tables.described(sets, membership, drivers, states, by_study, overall, prepared.event)
-    return Enrichment(
-        sets=sets.assign(source=np.asarray(tested.source)[best_first].tolist()),
-        by_study=by_study,
-        overall=overall,
-        genes=genes,
-        drivers=tables.driver_table(drivers, sets.index, genes),
-        directions=pd.DataFrame(set_directions(measured, analysis.changes.z), sets.index, studies),
-        model=model,
-        notes=notes.table(),
-        studies=prepared.studies,
-        collections=tested.collections,
-        beyond_noise=BeyondNoise(float(max(anywhere, SMALLEST_PVALUE)), event),
-        states=states,
-        membership=membership,
-        measured_membership=measured,
-        scores=scores,
-        options=scores.options | settings.options() | {"rng": seed},
-    )
+
+def _without_each(
+    sets: SetRows,
+    verdicts: np.ndarray,
+    studies: Iterable[int],
+    n_jobs: int | None,
+    executor: Executor | None = None,
+) -> Iterator[np.ndarray]:
+    work, label = partial(SetRows.qvalues_without, verdicts=verdicts), "Leaving out each study"
+    return run_tasks(work, sets, list(studies), label=label, n_jobs=n_jobs, executor=executor)
 
 
 def _as_published(
-    prepared: Prepared, membership: sparse.csr_array, constrain: bool, notes: Notes
+    z: pd.DataFrame, sets: SetRows, constrain: bool, notes: Notes
 ) -> tuple[Model, np.ndarray, np.ndarray]:
     """The paper's mixture, its probability for each gene, and each set's DES. No p-value rests on them."""
-    z = prepared.z.to_numpy()
-    fitted = fit_and_note(z, constrain, notes)
-    model = Model.from_fit(fitted, prepared.z.columns, prepared.event)
-    posterior = event_probability(z[prepared.eligible], fitted.parameters, prepared.event)
-    return model, posterior, enrichment_scores(membership, posterior, model.theta)
+    fitted, event = fit_and_note(z.to_numpy(), constrain, notes), sets.event
+    model = Model.from_fit(fitted, z.columns, event)
+    posterior = event_probability(z.to_numpy()[sets.eligible], fitted.parameters, event)
+    return (
+        model,
+        posterior,
+        enrichment_scores(unweighted(sets.weights[:, sets.eligible]), posterior, model.theta),
+    )

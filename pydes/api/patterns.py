@@ -8,7 +8,6 @@ import numpy as np
 from pydes import hints
 from pydes.api.as_profiles import as_candidates, recorded_k
 from pydes.api.cluster import fit_clusters
-from pydes.enrichment.directions import pattern_texts
 from pydes.errors import InputError, require_share
 from pydes.notes import Notes
 from pydes.profiles.preparation import mostly_missing
@@ -17,6 +16,7 @@ from pydes.profiles.spherical import SphericalMixture
 from pydes.results.enrichment import EnrichmentTables
 from pydes.results.module_tables import as_modules, cluster_means
 from pydes.results.modules import Modules
+from pydes.results.pattern_texts import pattern_texts
 from pydes.seeds import Rng, as_seed
 
 # States pile up at −1, 0 and 1. A cluster any tighter would only part the sure genes from the less sure.

@@ -9,7 +9,8 @@ import pandas as pd
 from pydes import hints
 from pydes.checks.studies import with_clear_signal
 from pydes.errors import InputError, listing
-from pydes.stats.near_null import FEWEST_GENES, correlation_near_zero
+from pydes.stats.constants import FEWEST_GENES
+from pydes.stats.near_null import correlation_near_zero
 
 _NOISE_LEFT = 0.12  # real groups against the rest leave 0.05
 _CANCELLED = 0.4  # of the variance that a sum of independent studies has; three groups of four leave a third

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from pydes import hints
+from pydes import hints, tails
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
 from pydes.stats import near_null
+from pydes.stats.constants import FEWEST_GENES
+from pydes.stats.genes import Genes, common_level
 
 _RAREST_SIGN, _RARE_SIGN = 0.02, 0.1
 _NO_AGREEMENT, _CLEAR_AGREEMENT = 0.1, 0.2
@@ -51,38 +53,33 @@ def with_clear_signal(z: np.ndarray) -> np.ndarray:
     return np.sum(np.abs(z) > _STRONG_Z, axis=0) > _CLEAR_SIGNAL * np.sum(~np.isnan(z), axis=0)
 
 
-def check_studies(
-    z: pd.DataFrame,
-    has_samples: bool,
-    notes: Notes,
-    expression: pd.Series | None = None,
-    noise_correlation: np.ndarray | float = 0.0,
-    centred: pd.DataFrame | None = None,
-) -> pd.DataFrame:
-    """One row a study. Each doubt is also a warning. `centred` is `z` less any shifts that were removed."""
+def check_studies(z: pd.DataFrame, genes: Genes, notes: Notes) -> pd.DataFrame:
+    """One row a study. Each doubt is also a warning."""
+    has_samples = bool(genes.noise.df.all())
     # Scoring has already left out the genes that samples hardly express.
-    levels = None if expression is None or has_samples else expression.reindex(z.index).to_numpy(float)
+    levels = None if has_samples else common_level(genes.levels)
     values = np.asfortranarray(z.to_numpy(float))  # each study is looked at by itself
+    estimates = genes.estimates
+    centred = tails.approximate_z((estimates.effect - estimates.shift) / estimates.error, estimates.df)
     n_genes, widths = np.sum(~np.isnan(values), axis=0), near_null.null_width(values)
     between = np.where(np.eye(z.shape[1], dtype=bool), np.nan, agreement(z))
-    has_signal = with_clear_signal(values)
-    judged = n_genes >= near_null.FEWEST_GENES
+    has_signal = with_clear_signal(centred)
+    judged = n_genes >= FEWEST_GENES
     if not has_samples:
         _require_both_signs(z if judged.all() else z.loc[:, judged])
     if len(twins := z.columns[judged & (between > 1 - 1e-9).any(axis=0)]):
         raise InputError(f"{listing(twins)} hold the same z-scores. Give each study once.")
 
     # Contrasts that hold one group on opposite sides are meant to oppose.
-    telling = np.where(noise_correlation < -_CLEAR_AGREEMENT, np.nan, between)
-    if centred is not None:
-        telling = np.where(np.isnan(telling), np.nan, agreement(centred))
+    meant = np.isnan(between) | (genes.noise.correlation < -_CLEAR_AGREEMENT)
+    telling = np.where(meant, np.nan, agreement(pd.DataFrame(centred)))
     doubts = [""] * z.shape[1]
     for at in np.flatnonzero(judged).tolist():
         found = [*_doubts_beside_others(telling, at, has_signal), *_doubts_alone(values[:, at], levels)]
         doubts[at] = " ".join(found)
         for doubt in found:
             _warn_once(doubt, z.columns[at], notes)
-    if judged.all() and near_null.lacks_unchanged(values if centred is None else centred.to_numpy()):
+    if judged.all() and near_null.lacks_unchanged(centred) and near_null.lacks_unchanged(values):
         _warn_once(CUT_JOINTLY, "", notes)
     if not has_samples and (wide := judged & (widths > _WIDE_NULL)).any():
         message = (
@@ -96,6 +93,8 @@ def check_studies(
         "null_width": widths,
         "agreement": list(map(_mean, between)),
         "doubt": doubts,
+        "share_up": np.sum(values > 0, axis=0) / np.maximum(np.sum(np.abs(values) > 0, axis=0), 1),
+        "shift": genes.shifts,
     }
     return pd.DataFrame(columns, z.columns.rename("study"))
 
@@ -128,7 +127,11 @@ def _doubts_beside_others(between: np.ndarray, study: int, has_signal: np.ndarra
             "same as a contrast that is the wrong way round, so check which group is the test. For result "
             f"tables, {hints.argument('flip')} reverses it."
         )
-    elif among_others > _CLEAR_AGREEMENT and own < min(_NO_AGREEMENT, among_others / 4):
+    elif (
+        has_signal[others].any()
+        and among_others > _CLEAR_AGREEMENT
+        and own < min(_NO_AGREEMENT, among_others / 4)
+    ):
         yield (
             f"It does not agree with the other studies (mean r = {own:.2f}), which agree with each other "
             f"({among_others:.2f}). Unless you expect that, check its labels and its tissue."

@@ -24,7 +24,7 @@ def check(
 ) -> None:
     """Show what `run` would understand, without fitting."""
     from pydes.api.as_scores import as_scores
-    from pydes.api.preparing import Settings, prepare, prepare_sets
+    from pydes.api.preparing import Settings, check_scores, match_sets
     from pydes.notes import Notes
 
     settings = Settings(**search.arguments(paper))
@@ -34,9 +34,9 @@ def check(
     scores = source.scores(seed, n_jobs, paper)
     say_studies(scores.design)
     notes = Notes(scores.notes)
-    prepared = prepare(as_scores(scores), settings, notes)
+    checked = check_scores(as_scores(scores), settings, notes)
     if sets:
-        tested = prepare_sets(sets, scores, prepared, settings, notes)
-        say(f"{len(tested.names):,} gene sets would be tested, on {prepared.eligible.sum():,} genes.\n")
+        tested = match_sets(sets, scores, checked, settings, notes)
+        say(f"{len(tested.names):,} gene sets would be tested, on {checked.eligible.sum():,} genes.\n")
     say_notes(notes.table())
     say("Nothing was fitted or written. If this is what you meant, replace `check` with `run`.")

@@ -45,7 +45,7 @@ MinStudies = Annotated[
     int | None, count(with_default("Consistent means the same direction in N studies or more.", "most"))
 ]
 Center = Annotated[
-    bool | None, Option(help=with_default("Remove a shift of all genes in a study.", defaults.CENTER))
+    bool | None, Option(help=with_default("Allow for a shift of all genes in a study.", defaults.CENTER))
 ]
 MinCells = Annotated[
     int | None, count(with_default("With --replicate: the fewest cells in a sum.", defaults.MIN_CELLS))

@@ -125,7 +125,7 @@ def _counts(k: list[str] | None) -> int | list[int] | None:
 
 
 def _finish(result: "Modules | Processes", kind: str, sets: list[str] | None, out: Path) -> None:
-    from pydes.stats.multiplicity import LEVEL
+    from pydes.stats.constants import LEVEL
 
     summary = result.summary.drop(columns="pattern", errors="ignore")
     if sets:

@@ -31,7 +31,7 @@ def run(
     require_gene_sets(sets)
     with executor_at(scheduler) as executor:
         scores = source.scores(seed, n_jobs, paper)
-        result = pydes.enrich(scores, sets, **options, rng=seed, n_jobs=n_jobs, executor=executor)
+        result = pydes.enrich(scores, sets, **options, n_jobs=n_jobs, executor=executor)
     write_and_say(result, out)
 
 

@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from pydes import hints
 from pydes.errors import InputError, listing, require_choice, require_count, require_share
 from pydes.pl import labels
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.meta import UPPER_END
-from pydes.stats.multiplicity import LEVEL
-from pydes.stats.student import implied_df
+from pydes.stats.constants import LEVEL
+from pydes.stats.estimates import critical_t
 
 _BINS = 61
 
@@ -98,7 +96,7 @@ def gene_margins(result: EnrichmentTables) -> pd.DataFrame:
     """Genes x studies: half of each 95% interval, from the t-distribution that gave that study's z-scores."""
     scores = result.scores
     errors = scores.errors.where(scores.errors > 0)
-    return errors * stdtrit(implied_df(scores.z.to_numpy(), (scores.effects / errors).to_numpy()), UPPER_END)
+    return errors * critical_t(scores.df.to_numpy())
 
 
 def pooled_genes(result: EnrichmentTables) -> pd.DataFrame | None:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from pydes.pl import data, labels
 from pydes.results.enrichment import EnrichmentTables
+from pydes.stats.constants import LEVEL
 from pydes.stats.events import Event
-from pydes.stats.multiplicity import LEVEL
 
 _MOST_NAMED = 6  # studies on one side of a pattern; more are counted
 _SHARED_GENES = 0.5  # with this share of its genes in a better set, a set adds little to a short list

@@ -13,7 +13,7 @@ from pydes.io.genes.identifiers import translated_positions
 from pydes.pl import canvas, data, labels, palette
 from pydes.pl.fitting import fitted, room
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.multiplicity import LEVEL
+from pydes.stats.constants import LEVEL
 
 
 class _Forest(NamedTuple):

@@ -8,7 +8,7 @@ import pandas as pd
 from pydes.pl import findings
 from pydes.pl.labels import count, joined
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.multiplicity import LEVEL
+from pydes.stats.constants import LEVEL
 from pydes.version import __version__
 
 _SCALES = {

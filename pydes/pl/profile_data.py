@@ -12,7 +12,7 @@ from pydes.io.text.columns import require_column
 from pydes.notes import Notes
 from pydes.results.modules import Modules
 from pydes.spelling import clean_labels
-from pydes.stats.multiplicity import LEVEL
+from pydes.stats.constants import LEVEL
 
 
 def ordered_profiles(modules: Modules) -> tuple[pd.DataFrame, pd.DataFrame]:

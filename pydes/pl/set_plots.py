@@ -10,7 +10,7 @@ from pydes.errors import require_count, require_share
 from pydes.pl import canvas, data, findings, labels, palette
 from pydes.pl.fitting import fitted, room
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.multiplicity import LEVEL
+from pydes.stats.constants import LEVEL
 
 _ROW = 0.32  # inches, for a name on two lines
 

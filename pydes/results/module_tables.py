@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pydes.enrichment.directions import pattern_texts
 from pydes.notes import Notes
 from pydes.profiles.preparation import are_levels, centered, unit_length
 from pydes.results.modules import Modules, as_labels
+from pydes.results.pattern_texts import pattern_texts
 
 _SHARED_SIGN = 0.8
 _OF_THE_PEAK = 1 / 3

@@ -10,16 +10,21 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults
-from pydes.enrichment.changes import Changes
 from pydes.errors import InputError, listing, printable, require_flag
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
+from pydes.results.enrichment_tables import meta_table, with_symbols
 from pydes.results.result import Result
 from pydes.results.study_tables import coverage, pooled_row
+from pydes.scoring.counts import PRIOR_COUNT
 from pydes.scoring.fingerprints import Fingerprints
 from pydes.spelling import clean_labels
-from pydes.stats.meta import gene_meta_analysis
+from pydes.stats.analysis import GeneRows
+from pydes.stats.estimates import Estimates
+from pydes.stats.genes import Genes, common_level, gene_estimates
+from pydes.stats.noise import Noise
 from pydes.stats.pooling import pool_studies, pooled_correlation
+from pydes.stats.verdicts import Rules
 from pydes.store.record import Record
 
 
@@ -84,11 +89,50 @@ class Scores(Result):
     @cached_property
     def expression(self) -> pd.Series | None:
         """Each gene's mean log expression, where it is known. Each study is moved to the others' level."""
-        levels = self.levels.dropna(axis="columns", how="all")
-        if levels.empty:
-            return None
-        offsets = levels.sub(levels.mean(axis="columns"), axis="index").mean()
-        return (levels - offsets).mean(axis="columns")
+        level = common_level(self.levels.to_numpy(float))
+        return None if level is None else pd.Series(level, self.z.index)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """Genes x studies as arrays. A study without fold changes has its z-scores in their place."""
+        return gene_estimates(
+            *(table.to_numpy(float) for table in (self.z, self.effects, self.errors, self.df))
+        )
+
+    def as_genes(
+        self,
+        center: bool,
+        min_effect: float = 0.0,
+        correlation: float | None = None,
+        independent: bool = False,
+    ) -> Genes:
+        """The scores as the tests take them. The arguments are those of :func:`pydes.enrich`."""
+        z, levels, n_studies = self.z.to_numpy(float), self.levels.to_numpy(float), self.z.shape[1]
+        estimates = replace(self.estimates, min_effect=min_effect)
+        noise = Noise.from_studies(
+            self.noise or [None] * n_studies, z, self._stated, correlation, independent
+        )
+        depths = (
+            self.design["depth"].to_numpy(float) if "depth" in self.design else np.full(n_studies, np.nan)
+        )
+        has_effects, floors = (self.effects + self.z).notna().any().to_numpy(), PRIOR_COUNT * 1e6 / depths
+        genes = Genes(estimates, noise, levels, has_effects, floors)
+        return genes.centred() if center else genes
+
+    @property
+    def measured(self) -> Self:
+        """Without the genes that no study measured."""
+        if (rows := self.z.notna().to_numpy().any(axis=1)).all():
+            return self
+        noise = self.noise and tuple(
+            own and replace(own, residuals=own.residuals[rows]) for own in self.noise
+        )
+        return replace(self, **{name: table[rows] for name, table in self.by_gene.items()}, noise=noise)
+
+    @property
+    def _stated(self) -> np.ndarray:
+        unknown = np.full((self.z.shape[1],) * 2, np.nan)
+        return unknown if self.noise_correlation is None else self.noise_correlation.to_numpy(float)
 
     def __getitem__(self, studies: str | Iterable[str]) -> Self:
         chosen = self._positions(studies)
@@ -126,17 +170,13 @@ class Scores(Result):
             )
         members = dict(zip(names, map(self._positions, groups.values()), strict=True))
         notes, pooled, rows = Notes(self.notes), [], []
-        stated = np.full((self.z.shape[1],) * 2, np.nan)
-        if self.noise_correlation is not None:
-            stated = self.noise_correlation.to_numpy(float)
         for name, chosen in members.items():
-            noise = [None if self.noise is None else self.noise[study] for study in chosen]
-            own_z, own_effects, own_errors = (
-                it.iloc[:, chosen].to_numpy(float) for it in (self.z, self.effects, self.errors)
-            )
-            known = stated[np.ix_(chosen, chosen)]
-            pooled.append(pool_studies(own_z, own_effects, own_errors, noise, known))
-            units = [unit for it in noise if it is not None for unit in it.units]
+            own = self[self.z.columns[chosen]]
+            if (bare := own.effects.isna().all()).any():
+                own = replace(own, effects=own.effects * np.nan)
+            noise = own.noise or [None] * len(chosen)
+            pooled.append(pool_studies(own.as_genes(center=False, independent=True), noise))
+            units = [unit for study in noise if study is not None for unit in study.units]
             rows.append(pooled_row(self.design.take(chosen), name, len(set(units)) < len(units)))
             notes.add(
                 "merged",
@@ -144,25 +184,31 @@ class Scores(Result):
                 self.z.columns[chosen],
                 study=name,
             )
-            if len(chosen) > 1 and not all(noise) and np.isnan(known).any():
+            if len(chosen) > 1 and not all(noise) and np.isnan(own._stated).any():
                 message = "Studies given as tables were taken to share no samples with any other."
                 notes.add("assumed", message, study=name)
-            if (bare := self.effects.take(chosen, axis=1).isna().all()).any() and not bare.all():
+            if bare.any() and not bare.all():
                 message = "The pool has no fold changes, since some of its studies have only z-scores."
                 notes.add("dropped", message, bare.index[bare], study=name)
         unused = self.z.columns.delete(np.concatenate(list(members.values())))
         notes.add_if_any("dropped", "Studies in no group were left out.", unused)
-        z, effects, errors = (
-            pd.DataFrame(np.column_stack([getattr(it, part) for it in pooled]), self.z.index, names)
-            for part in ("z", "effects", "errors")
+        z, effects, errors, df = (
+            pd.DataFrame(
+                np.column_stack([getattr(pool.estimates, part) for pool in pooled]), self.z.index, names
+            )
+            for part in ("z", "effect", "error", "df")
         )
+        has_effects = self.effects.notna().any().to_numpy()
+        sized = [1 if has_effects[chosen].all() else np.nan for chosen in members.values()]
         return replace(
             self,
             z=z,
-            effects=effects,
-            errors=errors,
-            df=pd.DataFrame(),
-            levels=pd.DataFrame({name: self.levels.iloc[:, it].mean(axis=1) for name, it in members.items()}),
+            effects=effects * sized,
+            errors=errors * sized,
+            df=df,
+            levels=pd.DataFrame(
+                {name: self.levels.take(own, axis=1).mean(axis=1) for name, own in members.items()}
+            ),
             design=pd.concat(rows).assign(**coverage(z)),
             notes=notes.table(),
             options=self.options
@@ -170,11 +216,11 @@ class Scores(Result):
             noise=tuple(it.noise for it in pooled),
             noise_correlation=None
             if self.noise_correlation is None
-            else pd.DataFrame(pooled_correlation(stated, list(members.values()), pooled), names, names),
+            else pd.DataFrame(pooled_correlation(self._stated, list(members.values()), pooled), names, names),
         )
 
     def meta_analysis(
-        self, min_studies: int | None = None, *, center: bool = defaults.CENTER
+        self, min_studies: int | None = None, *, center: bool = defaults.CENTER, independent: bool = False
     ) -> pd.DataFrame:
         """A random-effects meta-analysis of each gene that any study measured.
 
@@ -183,15 +229,17 @@ class Scores(Result):
         min_studies
             How many studies must each show a direction for a gene to be consistent. By default, most.
         center
-            Test again without any shift that all genes of a study share, and keep the larger q-value.
-            Effects stay as they are. ``attrs["shifts"]`` has the shifts.
+            Count a change only if it also holds without the shift that all genes of its study share.
+            Effects stay as they are, and intervals widen. ``attrs["shifts"]`` has the shifts.
+        independent
+            For studies that come without samples: True states that no two of them share a sample.
 
         Returns
         -------
         DataFrame
             By gene: the pooled `effect` with its 95% interval (`low`, `high`), `i2`, and q-values for an
             effect overall (`pooled_qvalue`), in most studies (`consistent_qvalue`), and for effects that
-            differ (`differs_qvalue`).
+            differ (`differs_qvalue`). `pooled_pvalue` and `z` go with the interval.
 
         Examples
         --------
@@ -202,23 +250,14 @@ class Scores(Result):
         True
         """
         require_flag("center", center)
-
-        def analysed(z: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
-            return gene_meta_analysis(
-                z, effects, self.errors, self.noise, min_studies, self.noise_correlation
-            )
-
-        table = analysed(self.z, self.effects)
-        z, effects, errors = (it.to_numpy(float) for it in (self.z, self.effects, self.errors))
-        levels = None if self.expression is None else self.expression.to_numpy()
-        changes = Changes.from_scores(z, effects, errors, center, min_effect=0, expression=levels)
-        if changes.shifts.any():
-            effects = np.where(changes.has_effects, changes.effects, np.nan)
-            centred = analysed(*(pd.DataFrame(it, self.z.index) for it in (changes.z, effects)))
-            # Faint genes take little of a shift, and would seem changed by its removal alone.
-            table = table.assign(**centred.filter(like="qvalue").clip(lower=table.filter(like="qvalue")))
-        shifts = zip(self.z.columns, changes.shifts.tolist(), strict=True)
-        table.attrs["shifts"] = {study: shift for study, shift in shifts if shift}
+        require_flag("independent", independent)
+        scores, rules = self.measured, Rules(min_studies)
+        rules.require_enough(self.z.shape[1])
+        genes = scores.as_genes(center, independent=independent)
+        table = with_symbols(meta_table(GeneRows(genes, rules), scores.z.index.rename("gene")))
+        table.attrs["shifts"] = (
+            dict(zip(self.z.columns, genes.shifts.tolist(), strict=True)) if center else {}
+        )
         return table
 
     def _positions(self, studies: str | Iterable[str]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 _TOTAL_OVER_COUNT = 1.5  # edgeR's min.total.count over its min.count
-_PRIOR_COUNT = 2
+PRIOR_COUNT = 2
 _RATIO_TRIM, _ABUNDANCE_TRIM = 0.3, 0.05
 
 
@@ -22,7 +22,7 @@ def expressed(
 
 def log_cpm(counts: np.ndarray, libraries: np.ndarray) -> np.ndarray:
     """Log2 counts per million. The prior count follows the library size, so all zeros come out equal."""
-    prior = _PRIOR_COUNT * libraries / libraries.mean(axis=0)
+    prior = PRIOR_COUNT * libraries / libraries.mean(axis=0)
     return np.log2((counts + prior) * (1e6 / (libraries + 2 * prior)))
 
 

@@ -12,10 +12,10 @@ _UNBIASED_DF = 100  # from here on the bias is negligible, and SciPy's series wo
 
 def study_correlation(noise: Sequence[StudyNoise | None]) -> np.ndarray:
     """Studies x studies, for a typical gene. It is 0 where two studies share no unit."""
-    return without_bias(mean_correlation(noise), noise)
+    return _without_bias(_mean_correlation(noise), noise)
 
 
-def mean_correlation(noise: Sequence[StudyNoise | None]) -> np.ndarray:
+def _mean_correlation(noise: Sequence[StudyNoise | None]) -> np.ndarray:
     """Studies x studies: the mean over genes of the correlation that the residuals show."""
     known = {study: own for study, own in enumerate(noise) if own is not None}
     holders: dict[int, list[tuple[int, int]]] = {}
@@ -23,7 +23,7 @@ def mean_correlation(noise: Sequence[StudyNoise | None]) -> np.ndarray:
         for column, unit in enumerate(own.units.tolist()):
             holders.setdefault(unit, []).append((study, column))
     totals = np.zeros((len(noise), len(noise)))
-    for shared in (it for it in holders.values() if len(it) > 1):
+    for shared in (places for places in holders.values() if len(places) > 1):
         columns = np.array([known[study].residuals[:, column] for study, column in shared], float)
         studies = [study for study, _ in shared]
         totals[np.ix_(studies, studies)] += columns @ columns.T
@@ -34,12 +34,12 @@ def mean_correlation(noise: Sequence[StudyNoise | None]) -> np.ndarray:
     return totals
 
 
-def without_bias(means: np.ndarray, noise: Sequence[StudyNoise | None]) -> np.ndarray:
+def _without_bias(means: np.ndarray, noise: Sequence[StudyNoise | None]) -> np.ndarray:
     """A correlation from few donors lies too near zero: with three pairs, -0.5 shows as -0.41.
 
     This inverts the expected value of a sample correlation.
     """
-    units = [set() if it is None else set(it.units.tolist()) for it in noise]
+    units = [set() if study is None else set(study.units.tolist()) for study in noise]
     rows, columns = np.nonzero(np.triu(means, 1))
     df = np.clip(
         [len(units[row] | units[column]) - 1 for row, column in zip(rows, columns, strict=True)],

@@ -7,7 +7,8 @@ windowed z-scores give back the noise's own, while genes that truly change barel
 import numpy as np
 from scipy import special
 
-FEWEST_GENES = 100  # fewer say little about a whole study
+from pydes.stats.constants import FEWEST_GENES
+
 _WIDEST_SPREAD = 1.5  # in windows; past it, too little of the shape shows through
 _LOW_QUANTILE = 0.1
 _NARROW = 0.6  # random groups of a real cohort stay above it in 99 runs of 100

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pydes.enrichment.directions import pattern_texts, set_directions, shared_directions
+from pydes.results.pattern_texts import pattern_texts, set_directions, shared_directions
 from pydes.stats.membership import membership_matrix
 
 

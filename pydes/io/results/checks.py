@@ -15,7 +15,7 @@ from pydes.io.results.studies import ResultTable
 from pydes.io.results.values import MANY, is_signed
 from pydes.notes import Notes
 from pydes.stats import near_null
-from pydes.stats.near_null import FEWEST_GENES
+from pydes.stats.constants import FEWEST_GENES
 
 _HANDFUL = 10
 _IDENTICAL = 0.9999

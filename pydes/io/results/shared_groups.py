@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pydes.io.results.studies import ResultTable
-from pydes.stats.near_null import FEWEST_GENES
+from pydes.stats.constants import FEWEST_GENES
 
 _GENES = 1000
 _MOST_LEFT_OVER = 0.15

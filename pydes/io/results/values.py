@@ -16,7 +16,7 @@ from pydes.io.text.columns import words
 from pydes.io.text.numbers import as_floats
 from pydes.notes import Action, Notes
 from pydes.spelling import clean_labels, column_key
-from pydes.stats.near_null import FEWEST_GENES
+from pydes.stats.constants import FEWEST_GENES
 
 MANY = 0.05
 """The share of a table's rows past which something is the table's way, and no accident."""

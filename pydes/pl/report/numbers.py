@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from pydes.io.genes.identifiers import identifier_type
 from pydes.io.genes.translation import as_symbols, recognise
 from pydes.pl import data, findings, labels, palette
-from pydes.pl.summary import Section
+from pydes.pl.report.sections import Section
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.multiplicity import LEVEL
+from pydes.stats.constants import LEVEL
 
 _OVERVIEW_SETS = 20
 _PATTERN_WIDTH = 100

@@ -8,8 +8,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from pydes import notes
-from pydes.pl import data, findings, methods, palette, summary
+from pydes.pl import data, findings, methods, palette
 from pydes.pl.pages import fill
+from pydes.pl.report import sections as summary
 from pydes.pl.report.numbers import as_json
 from pydes.results.enrichment import EnrichmentTables
 from pydes.version import __version__

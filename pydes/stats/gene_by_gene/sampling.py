@@ -55,7 +55,7 @@ def _cumulants(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
     bins -= bins.min()
     shape = (strata.max() + 1, bins.max() + 1)
     cells = strata * shape[1] + bins
-    sizes, totals = (np.bincount(cells, it, shape[0] * shape[1]).reshape(shape) for it in (None, values))
+    sizes, totals = (np.bincount(cells, part, shape[0] * shape[1]).reshape(shape) for part in (None, values))
     centres = (totals / np.maximum(sizes, 1))[..., None]
     exponents = centres * _TILTS
     peaks = exponents.max(axis=1, keepdims=True)

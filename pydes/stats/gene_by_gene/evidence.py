@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pydes.stats.constants import CLEAR_Z, GATE_MIDDLE
 from pydes.stats.events import Event
 
-_GATE_MIDDLE, _GATE_STEEPNESS = 1.5, 1.7  # a logistic curve close to Φ(z − 1.5)
-_WEAKEST_MIDDLE = 0.0  # the least of several z-scores lies below their common mean
-_DIMINISHING = 2.0  # past this, evidence grows as its logarithm, so that a few huge genes do not make a set
+_GATE_STEEPNESS = 1.7  # that of the logistic curve which is closest to Φ
 
 
 class Side(NamedTuple):
@@ -34,7 +33,7 @@ class GeneEvidence(NamedTuple):
     weights: np.ndarray
 
 
-def side(z: np.ndarray, middle: float = _GATE_MIDDLE) -> Side:
+def side(z: np.ndarray, middle: float = GATE_MIDDLE) -> Side:
     """A study that did not measure a gene has its gate shut."""
     known = np.fmax(z, -40.0)
     gate = 1 / (1 + np.exp(_GATE_STEEPNESS * (middle - known)))
@@ -47,13 +46,13 @@ def gene_evidence(up: Side, down: Side, event: Event) -> GeneEvidence:
     else:
         found = [_weakest_study(*direction) for direction in event.sides((up, 1), (down, -1))]
         values, weights = (np.sum(part, axis=0) for part in zip(*found, strict=True))
-    weights /= 1 + np.maximum(values, 0)[:, None] / _DIMINISHING
+    weights /= 1 + np.maximum(values, 0)[:, None] / CLEAR_Z
     return GeneEvidence(diminished(values), weights)
 
 
 def _weaker_direction(up: Side, down: Side, min_each: int) -> tuple[np.ndarray, np.ndarray]:
     """The lesser of the two directions' sums, after Gail and Simon (1985)."""
-    up, down = (_without_strongest(it, min_each - 1) for it in (up, down))
+    up, down = (_without_strongest(direction, min_each - 1) for direction in (up, down))
     ups, downs = up.evidence.sum(axis=1), down.evidence.sum(axis=1)
     return np.minimum(ups, downs), np.where((ups < downs)[:, None], up.gates, -down.gates)
 
@@ -67,14 +66,15 @@ def _without_strongest(direction: Side, count: int) -> Side:
 
 
 def _weakest_study(direction: Side, sign: int) -> tuple[np.ndarray, np.ndarray]:
-    """Its evidence, at a low bar, as far as the next weakest study shows the direction too."""
+    """Its evidence, as far as the next weakest agrees. The bar is low for the least of several."""
     genes = np.arange(len(direction.z))
     weakest, second = np.argpartition(direction.z, 1)[:, :2].T
-    own, others = side(direction.z[genes, weakest], _WEAKEST_MIDDLE), direction.gates[genes, second]
+    own, others = side(direction.z[genes, weakest], middle=0), direction.gates[genes, second]
     weights = np.zeros(direction.z.shape)
     weights[genes, weakest] = sign * own.gates * others
     return own.evidence * others, weights
 
 
 def diminished(values: np.ndarray) -> np.ndarray:
-    return np.minimum(values, _DIMINISHING * np.log1p(np.maximum(values, 0) / _DIMINISHING))
+    """So that a few huge genes do not make a set."""
+    return np.minimum(values, CLEAR_Z * np.log1p(np.maximum(values, 0) / CLEAR_Z))

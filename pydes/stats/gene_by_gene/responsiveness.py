@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse, special
 
-from pydes.enrichment.gene_evidence import Side, diminished
+from pydes.stats.constants import LEVEL, RESPONSIVENESS_POWER
+from pydes.stats.gene_by_gene.evidence import Side, diminished
 
 _RANDOM_SIGNS = 0.5  # the share of the possible opposition that coin tosses reach
 
@@ -27,7 +28,9 @@ class Responsiveness:
         surplus = opposed - usual * possible
         self._sums = np.hstack([surplus, surplus**2])
 
-    def pvalues(self, membership: sparse.csr_array) -> np.ndarray:
+    def least_pvalues(self, membership: sparse.csr_array) -> np.ndarray:
+        """A floor for each set's p-value: this test's own, which falls away fast below LEVEL."""
         surplus, squares = np.hsplit(membership @ self._sums, 2)
         z = surplus / np.sqrt(squares + 1e-30)
-        return np.minimum(special.ndtr(-z[:, 0]), special.ndtr(-z[:, 1:].max(axis=1)) * (z.shape[1] - 2))
+        pvalues = np.minimum(special.ndtr(-z[:, 0]), special.ndtr(-z[:, 1:].max(axis=1)) * (z.shape[1] - 2))
+        return np.minimum(pvalues, LEVEL * (pvalues / LEVEL) ** RESPONSIVENESS_POWER)

@@ -3,13 +3,10 @@
 import numpy as np
 from scipy import special
 
+from pydes.stats.constants import BETA_SHAPE, CLEAR_Z, LEAST_SHARE
 from pydes.stats.events import Event
 from pydes.stats.multiplicity import opposition_pvalues, simes
 
-CLEAR_Z = 2.0
-# The p-values of genes with the event are taken as Beta(a, 1). Half of them then lie below 0.01.
-_BETA_SHAPE = 0.15
-_LEAST_SHARE = 0.01  # so that a lone gene with overwhelming evidence is believed
 _HALVINGS = 24
 _ROOTS = np.linspace(0, 6, 200) ** 2  # of the statistic, at which its tail is tabulated
 
@@ -24,18 +21,22 @@ def event_pvalues(up: np.ndarray, down: np.ndarray, event: Event, dependence: fl
         strongest = opposition_pvalues(up, down, event.min_each)
         return simes(strongest, _gail_simon(up, down, event.min_each, dependence))
     weakest = np.fmax.reduce([np.fmin.reduce(side, axis=1) for side in event.sides(up, down)])
-    return np.where(np.sum(up == up, axis=1) >= event.min_studies, special.ndtr(-weakest), 1.0)
+    return np.where(np.sum(~np.isnan(up), axis=1) >= event.min_studies, special.ndtr(-weakest), 1.0)
 
 
 def probabilities(pvalues: np.ndarray) -> np.ndarray:
     """Each gene's probability of the event, in a beta-uniform mixture (Pounds and Morris 2003)."""
-    ratios = _BETA_SHAPE * np.maximum(pvalues, 1e-300) ** (_BETA_SHAPE - 1)
-    low, high = _LEAST_SHARE, 1.0
+    ratios = likelihood_ratios(pvalues)
+    low, high = LEAST_SHARE, 1.0
     for _ in range(_HALVINGS):  # toward the likeliest share of genes with the event
         share = (low + high) / 2
         rising = np.sum((ratios - 1) / (1 + share * (ratios - 1))) > 0
         low, high = (share, high) if rising else (low, share)
     return share * ratios / (1 + share * (ratios - 1))
+
+
+def likelihood_ratios(pvalues: np.ndarray) -> np.ndarray:
+    return BETA_SHAPE * np.maximum(pvalues, 1e-300) ** (BETA_SHAPE - 1)
 
 
 def states(z: np.ndarray) -> np.ndarray:
@@ -49,7 +50,7 @@ def _gail_simon(up: np.ndarray, down: np.ndarray, min_each: int, dependence: flo
     if min_each > 1:
         squares = [np.sort(side, axis=1)[:, : 1 - min_each] for side in squares]
     roots = np.sqrt(np.minimum(*(side.sum(axis=1) for side in squares)) / dependence)
-    free, pvalues = np.sum(up == up, axis=1) - min_each, np.ones(len(up))
+    free, pvalues = np.sum(~np.isnan(up), axis=1) - min_each, np.ones(len(up))
     # At worst, each of the free studies is null, and falls on the weaker side by a coin toss.
     fallen = np.arange(1, free.max(initial=0) + 1)
     tails = special.chdtrc(fallen[:, None], _ROOTS**2)

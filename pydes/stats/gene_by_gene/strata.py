@@ -2,8 +2,7 @@
 
 import numpy as np
 
-MIN_GENES = 100
-EXPRESSION_LEVELS = 4
+from pydes.stats.constants import EXPRESSION_LEVELS, FEWEST_GENES
 
 
 def stratify(z: np.ndarray, expression: np.ndarray | None) -> np.ndarray:
@@ -19,7 +18,7 @@ def stratify(z: np.ndarray, expression: np.ndarray | None) -> np.ndarray:
     levels = np.zeros_like(strata)
     for stratum in range(strata.max() + 1):
         genes = np.flatnonzero((strata == stratum) & np.isfinite(expression))
-        n_levels = min(EXPRESSION_LEVELS, len(genes) // (2 * MIN_GENES))
+        n_levels = min(EXPRESSION_LEVELS, len(genes) // (2 * FEWEST_GENES))
         if n_levels > 1:
             cuts = np.quantile(expression[genes], np.arange(1, n_levels) / n_levels, method="lower")
             levels[genes] = np.searchsorted(cuts, expression[genes])
@@ -31,6 +30,6 @@ def _pool_neighbours(sizes: np.ndarray) -> np.ndarray:
     pools, pool, filled = np.empty(len(sizes), int), 0, 0
     for group, size in enumerate(sizes):
         pools[group], filled = pool, filled + size
-        if filled >= MIN_GENES:
+        if filled >= FEWEST_GENES:
             pool, filled = pool + 1, 0
     return np.minimum(pools, max(pool - 1, 0))

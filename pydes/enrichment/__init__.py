@@ -1,1 +1,0 @@
-"""The two-level mixture, its events, set scores and their calibration. Arrays in, arrays out."""

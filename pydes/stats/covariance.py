@@ -1,0 +1,100 @@
+"""Each row's covariance between studies, kept as a sum of parts, which is far smaller than a matrix a row."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class Part:
+    """Standard deviations, rows x studies, with one `correlation` for all rows."""
+
+    sd: np.ndarray
+    correlation: np.ndarray
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        return self.sd * ((weights * self.sd) @ self.correlation)
+
+    def scaled(self, factors: np.ndarray) -> Self:
+        return replace(self, sd=self.sd * factors)
+
+
+@dataclass(frozen=True)
+class MeasuredPart(Part):
+    """Each row's own residuals, with columns of these `studies` and `units`. `correlation` is typical."""
+
+    residuals: np.ndarray
+    studies: np.ndarray
+    units: np.ndarray
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        by_unit = summed(self.residuals * weights[:, self.studies], self.units, self.units.max() + 1)
+        return summed(self.residuals * by_unit[:, self.units], self.studies, weights.shape[1])
+
+    def scaled(self, factors: np.ndarray) -> Self:
+        return replace(self, sd=self.sd * factors, residuals=self.residuals * factors[:, self.studies])
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """C, for each row. The weights that its methods take are rows x studies, and 0 for "not measured".
+
+    Attributes
+    ----------
+    noise, df, linked
+        What the samples add, its degrees of freedom, and which studies rest on the same samples.
+    drawing
+        What the choice of genes adds to a set.
+    suspected
+        Noise that tables only seem to share. It could mimic agreement, but never a difference.
+    """
+
+    noise: tuple[Part, ...]
+    df: np.ndarray
+    linked: np.ndarray
+    suspected: Part
+    drawing: tuple[Part, ...] = ()
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self.noise + self.drawing
+
+    @property
+    def of_noise(self) -> Self:
+        return replace(self, drawing=())
+
+    @property
+    def at_most(self) -> Self:
+        """For tests of agreement."""
+        return (
+            replace(self, noise=(*self.noise, self.suspected)) if self.suspected.correlation.any() else self
+        )
+
+    @property
+    def diagonal(self) -> np.ndarray:
+        return np.sum([part.sd**2 * part.correlation.diagonal() for part in self.parts], axis=0)
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        return np.sum([part.times(weights) for part in self.parts], axis=0)
+
+    def scaled(self, factors: np.ndarray) -> Self:
+        noise, drawing = (tuple(part.scaled(factors) for part in kind) for kind in (self.noise, self.drawing))
+        return replace(self, noise=noise, drawing=drawing, suspected=self.suspected.scaled(factors))
+
+    def variance(self, weights: np.ndarray) -> np.ndarray:
+        return np.sum(weights * self.times(weights), axis=1)
+
+    def squares(self, weights: np.ndarray) -> np.ndarray:
+        """The sum of wᵢ wⱼ Cᵢⱼ² over all pairs of studies."""
+        pairs = product(self.parts, repeat=2)
+        parts = (Part(one.sd * other.sd, one.correlation * other.correlation) for one, other in pairs)
+        return np.sum([np.sum(weights * part.times(weights), axis=1) for part in parts], axis=0)
+
+
+def summed(values: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:
+    """Add up the columns of each group."""
+    columns = np.arange(len(groups))
+    return values @ sparse.csc_array((np.ones(len(groups)), (columns, groups)), (len(groups), n_groups))

@@ -1,0 +1,131 @@
+"""The noise of any weighted sum of genes, within and between studies.
+
+A few samples measure the correlation of a set's genes poorly, so it is shrunk toward a prior, as limma
+shrinks variances. A study that comes as a table has no samples, and keeps its prior.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from pydes.noise import StudyNoise
+from pydes.stats.constants import GENE_CORRELATION, PRIOR_DF, TABLE_DF
+from pydes.stats.correlation import study_correlation
+from pydes.stats.covariance import Covariance, MeasuredPart, Part, summed
+from pydes.stats.near_null import correlation_near_zero
+
+_EXACT_DF = 1e12  # as good as infinite, and safe in arithmetic
+
+
+@dataclass(frozen=True)
+class Noise:
+    """All studies' residuals side by side. `studies` and `units` say whose each column is.
+
+    `df` and the two priors are by study. `correlation` is that between studies, for a typical gene.
+    `unknown` marks the pairs of tables of which nothing is known, and `suspected` is what they seem to share.
+    """
+
+    residuals: np.ndarray
+    studies: np.ndarray
+    units: np.ndarray
+    df: np.ndarray
+    prior_correlation: np.ndarray
+    prior_df: np.ndarray
+    correlation: np.ndarray
+    unknown: np.ndarray
+    suspected: np.ndarray
+
+    @classmethod
+    def from_studies(
+        cls,
+        noise: Sequence[StudyNoise | None],
+        z: np.ndarray,
+        stated: np.ndarray,
+        gene_correlation: float | None,
+        independent: bool,
+    ) -> Self:
+        """`stated` is the correlation between tables where it is known, and else NaN."""
+        own = [
+            study or StudyNoise(np.zeros((len(z), 0), np.float32), np.zeros(0, int), 0.0) for study in noise
+        ]
+        is_table, apart = np.array([study is None for study in noise]), ~np.eye(len(own), dtype=bool)
+        for_tables = (
+            (GENE_CORRELATION, TABLE_DF) if gene_correlation is None else (gene_correlation, _EXACT_DF)
+        )
+        unknown = np.isnan(stated) & np.outer(is_table, is_table) & apart & (not independent)
+        return cls(
+            np.hstack([study.residuals for study in own]),
+            np.repeat(np.arange(len(own)), [len(study.units) for study in own]),
+            np.unique(np.concatenate([study.units for study in own]), return_inverse=True)[1],
+            np.minimum([study.df for study in own], _EXACT_DF),
+            np.where(is_table, for_tables[0], GENE_CORRELATION),
+            np.where(is_table, for_tables[1], PRIOR_DF),
+            np.where(np.isnan(stated) | ~apart, study_correlation(noise), stated),
+            unknown,
+            np.maximum(correlation_near_zero(z), 0) * unknown if unknown.any() else np.zeros(apart.shape),
+        )
+
+    def of_studies(self, kept: np.ndarray) -> Self:
+        columns, pairs = kept[self.studies], np.ix_(kept, kept)
+        return type(self)(
+            self.residuals.compress(columns, axis=1),
+            (np.cumsum(kept) - 1)[self.studies[columns]],
+            self.units[columns],
+            self.df[kept],
+            self.prior_correlation[kept],
+            self.prior_df[kept],
+            self.correlation[pairs],
+            self.unknown[pairs],
+            self.suspected[pairs],
+        )
+
+    def beyond_shift(self, errors: np.ndarray) -> Self:
+        """Without the noise that all genes share, which goes when their shift does."""
+        errors = np.nan_to_num(errors).astype(np.float32)[:, self.studies]
+        shared = np.einsum("ij,ij->j", self.residuals, errors) / np.count_nonzero(errors, axis=0).astype(
+            np.float32
+        )
+        return replace(self, residuals=self.residuals - shared / np.where(errors > 0, errors, np.inf))
+
+    @cached_property
+    def linked(self) -> np.ndarray:
+        """Studies x studies: 1 where they share a donor or a sample, and for tables, how much they share."""
+        holds = np.zeros((len(self.df), len(self.units) and self.units.max() + 1))
+        holds[self.studies, self.units] = 1
+        return np.maximum(holds @ holds.T > 0, np.abs(self.correlation))
+
+    @property
+    def dependence(self) -> float:
+        """The most studies that can count as one."""
+        return float(np.minimum(self.linked + self.suspected, 1).sum(axis=1).max())
+
+    def of_genes(self, errors: np.ndarray, df: np.ndarray) -> Covariance:
+        """Each gene is its own sum. Its residuals count as far as they do in its moderated variance."""
+        errors = np.nan_to_num(errors)
+        share = np.nan_to_num(np.minimum(self.df / df, 1))
+        residuals = self.residuals * (errors * np.sqrt(share))[:, self.studies]
+        return self._covariance(residuals, errors**2 * (1 - share), df)
+
+    def of_sums(self, weights: sparse.csr_array, errors: np.ndarray) -> Covariance:
+        """Of each row of ``weights @ effects``. The prior has members move as their signs say."""
+        errors, weights = np.nan_to_num(errors).astype(np.float32), weights.astype(np.float32)
+        independent, together = weights.power(2) @ errors**2, (abs(weights) @ errors) ** 2
+        prior = independent + self.prior_correlation * (together - independent)
+        df = self.df + self.prior_df
+        residuals = (weights @ (self.residuals * errors[:, self.studies])) * np.sqrt(self.df / df)[
+            self.studies
+        ]
+        return self._covariance(residuals, prior * self.prior_df / df, np.broadcast_to(df, prior.shape))
+
+    def _covariance(self, residuals: np.ndarray, prior: np.ndarray, df: np.ndarray) -> Covariance:
+        measured = summed(residuals**2, self.studies, len(self.df))
+        whole = Part(np.sqrt(measured + prior), self.correlation)
+        noise: tuple[Part, ...] = (whole,)
+        if len(np.unique(self.units)) < len(self.units):  # each row shares its own part of a donor's noise
+            own = MeasuredPart(np.sqrt(measured), self.correlation, residuals, self.studies, self.units)
+            noise = (own, Part(np.sqrt(prior), self.correlation))
+        return Covariance(noise, df, self.linked, replace(whole, correlation=self.suspected))

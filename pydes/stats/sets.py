@@ -1,0 +1,53 @@
+"""A set's estimate in each study: the weighted mean of its genes' effects.
+
+With effects β and weights w, it is a = Σwβ / Σ|w|. Its variance is that of the noise, plus that of drawing
+genes, τ²Σw² / (Σ|w|)², where τ² is the spread of all genes' effects beyond their errors. So a set must beat
+its noise, and random genes too. Nothing here depends on any other set.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from pydes.stats.covariance import Covariance, Part
+from pydes.stats.estimates import Estimates, widened_df
+from pydes.stats.genes import Genes, known_mean
+
+
+def set_estimates(genes: Genes, weights: sparse.csr_array) -> tuple[Estimates, Covariance]:
+    """`weights` is sets x genes. A study that measured only one gene of a set has no estimate of it."""
+    own, measured = genes.estimates, genes.estimates.measured
+    effect, shift = np.hsplit(weights @ np.nan_to_num(np.hstack([own.effect, genes.random_effects])), 2)
+    total, squares = abs(weights) @ measured, weights.power(2) @ measured
+    scale = 1 / np.where(gene_counts(weights, measured) > 1, total, np.nan)
+
+    errors = np.where(measured, own.error, 0)
+    drawing = _spread(own.effect, errors, genes.noise.correlation).scaled(np.sqrt(squares))
+    covariance, net = (
+        replace(noise.of_sums(weights, errors), drawing=(drawing,)).scaled(np.nan_to_num(scale))
+        for noise in (genes.noise, genes.net_noise)
+    )
+    error, net_error = (np.sqrt(part.diagonal) + 0 * scale for part in (covariance, net))
+    df = widened_df(covariance.df, covariance.of_noise.diagonal, error**2)
+    return Estimates(effect * scale, error, df, shift * scale, net_error, own.min_effect), covariance
+
+
+def gene_counts(weights: sparse.csr_array, measured: np.ndarray) -> np.ndarray:
+    return (unweighted(weights) @ measured).astype(np.int64)
+
+
+def unweighted(weights: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(weights.nnz), weights.indices, weights.indptr), weights.shape)
+
+
+def _spread(effects: np.ndarray, errors: np.ndarray, noise_correlation: np.ndarray) -> Part:
+    """τ of each study, and the correlation between studies of the genes' true effects."""
+    measured, centred = 1.0 - np.isnan(effects), np.nan_to_num(effects - known_mean(effects, 0))
+    excess = (centred.T @ centred - errors.T @ errors * noise_correlation) / np.maximum(
+        measured.T @ measured, 1
+    )
+    tau = np.sqrt(np.maximum(excess.diagonal(), 0))
+    correlation = np.clip(excess / np.maximum(np.outer(tau, tau), 1e-30), -1, 1)
+    np.fill_diagonal(correlation, 1)
+    return Part(tau, correlation)
