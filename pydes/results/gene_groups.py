@@ -10,6 +10,7 @@ import pandas as pd
 from pydes import defaults
 from pydes.errors import printable
 from pydes.io.genes.collections import GeneSets
+from pydes.io.genes.translation import gene_symbols
 from pydes.notes import summary
 from pydes.profiles.preparation import standardized
 from pydes.results.overlap import overlap_table
@@ -38,6 +39,11 @@ class GeneGroups(Result):
     def k(self) -> int:
         return len(self.summary)
 
+    @property
+    def symbols(self) -> pd.Series | None:
+        """Each gene's symbol, where the genes are named by Ensembl or Entrez identifiers."""
+        return gene_symbols(self.values.index)
+
     def overlap(
         self, gene_sets: GeneSets, *, min_size: int = defaults.MIN_SIZE, max_size: int = defaults.MAX_SIZE
     ) -> pd.DataFrame:
@@ -51,7 +57,7 @@ class GeneGroups(Result):
         DataFrame
             One row for each module and set that share a gene, each module's best set first: module, set,
             n_module, n_set, n_overlap, fold, the hypergeometric pvalue, the Benjamini-Hochberg qvalue over
-            all pairs, the shared genes, and the set's source.
+            all pairs, the shared genes, their symbols if they go by other identifiers, and the set's source.
         """
         return overlap_table(self.gene_sets(), self.profiles.index, gene_sets, min_size, max_size)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pydes.io.genes.collections import GeneSets, TestedSets, tested_sets
+from pydes.io.genes.translation import gene_symbols
 from pydes.notes import Notes
 from pydes.stats.multiplicity import qvalues
 
@@ -26,6 +27,12 @@ def overlap_table(
         genes=table["genes"],
         source=table["set"].map(sets.source),
     )
+    if (symbols := gene_symbols(genes)) is not None:
+        symbol_of = symbols.to_dict()
+        shared = [
+            ", ".join(symbol_of.get(gene, gene) for gene in names.split(", ")) for names in table["genes"]
+        ]
+        table.insert(table.shape[1] - 1, "symbols", shared)
     return table.iloc[np.lexsort([pvalues, pd.factorize(table["module"])[0]])].reset_index(drop=True)
 
 

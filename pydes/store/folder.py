@@ -4,11 +4,13 @@ import csv
 import json
 import os
 import platform
+import shutil
 import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 from importlib.metadata import version
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,17 +19,19 @@ import numpy as np
 import pandas as pd
 
 from pydes.errors import InputError, PydesWarning, listing
+from pydes.io.genes.translation import gene_symbols
 from pydes.store.exact_copy import as_arrays, from_arrays, has_same_rows
 from pydes.store.layout import layout_of
 from pydes.store.record import FORMAT_VERSION, Record
 from pydes.store.row_order import in_written_order
-from pydes.store.staging import MANIFEST, located, replacing
+from pydes.store.staging import MANIFEST, located, locked, replacing
 from pydes.store.tsv import read_tsv, tsv_bytes
 from pydes.store.versions import read_stored
 from pydes.version import __version__
 
 _ARRAYS, _TABLES, _SCORES = "arrays.npz", "tables.npz", "scores.tsv"
-_OWN_KEYS = ("format_version", "kind", "versions", "files", "tables")
+_OWN_KEYS = ("format_version", "kind", "versions", "files", "tables", "checksums")
+_COPYING_SECONDS = 2  # by which the dates of a copied folder's files may differ
 _PACKAGES = ("numpy", "scipy", "pandas", "numba", "anndata", "scikit-learn")
 _DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError, csv.Error, zipfile.BadZipFile, zlib.error)
 
@@ -41,13 +45,44 @@ def write_folder(record: Record, folder: str | PathLike[str], documents: Mapping
         *[_ARRAYS] * bool(record.arrays),
         *documents,
     ]
-    require_replaceable(folder, record.kind, names)
     try:
-        with replacing(folder, written_files(folder)) as scratch:
-            _write_files(record, documents, names, scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder, to_write=True):
+            require_replaceable(folder, record.kind, names)
+            with replacing(folder, written_files(folder)) as scratch:
+                _write_files(record, documents, names, scratch)
+                kept = {name: _keep(folder, name, scratch) for name in _edited_files(folder)}
     except OSError as error:
+        require_writable(folder)
         raise InputError(f"Could not write to {folder}: {error.strerror or error}.") from error
+    for name, copy in kept.items():
+        message = f"{name} in {folder} changed after pydes wrote it, and is kept as {copy}."
+        warnings.warn(message, PydesWarning, stacklevel=2)
     return folder
+
+
+def _edited_files(folder: Path) -> list[str]:
+    """Going by their checksums. Earlier formats lack some, and there a file's date has to tell."""
+    manifest = _manifest(folder)
+    checksums = {f"{name}.tsv": layout.get("crc32") for name, layout in manifest.get("tables", {}).items()}
+    checksums |= manifest.get("checksums", {})
+
+    def is_edited(path: Path) -> bool:
+        if checksums.get(path.name) is None:
+            return path.stat().st_mtime > located(folder, MANIFEST).stat().st_mtime + _COPYING_SECONDS
+        return zlib.crc32(path.read_bytes()) != checksums[path.name]
+
+    for_people = [name for name in written_files(folder) if name not in (MANIFEST, _TABLES, _ARRAYS)]
+    return [name for name in for_people if is_edited(located(folder, name))]
+
+
+def _keep(folder: Path, name: str, scratch: Path) -> str:
+    """Copy a file in among the new ones, as sets.edited.tsv, or as sets.edited2.tsv if that is taken."""
+    path = Path(name)
+    copies = (f"{path.stem}.edited{number if number > 1 else ''}{path.suffix}" for number in count(1))
+    copy = next(copy for copy in copies if not os.path.lexists(folder / copy))
+    shutil.copy2(located(folder, name), scratch / copy)
+    return copy
 
 
 def require_writable(folder: str | PathLike[str], names: Collection[str] = ()) -> None:
@@ -107,10 +142,10 @@ def scores_folder(source: str | PathLike[str]) -> Path | None:
 def read_folder(folder: str | PathLike[str]) -> Record:
     """Read what :func:`write_folder` wrote, in this format or an earlier one."""
     folder = Path(folder).expanduser()
-    manifest = _manifest(folder)
-    if not manifest:
-        raise InputError(f"{folder} is not a pydes result: it has no {MANIFEST} that pydes wrote.")
-    return read_stored(manifest["format_version"], lambda: _read_files(folder, manifest), str(folder))
+    with locked(folder, to_write=False):
+        if not (manifest := _manifest(folder)):
+            raise InputError(f"{folder} is not a pydes result: it has no {MANIFEST} that pydes wrote.")
+        return read_stored(manifest["format_version"], lambda: _read_files(folder, manifest), str(folder))
 
 
 def _read_files(folder: Path, manifest: dict[str, Any]) -> Record:
@@ -165,7 +200,7 @@ def written_files(folder: Path) -> list[str]:
 def _write_files(record: Record, documents: Mapping[str, str], names: list[str], scratch: Path) -> None:
     layouts, copies = {}, {}
     for name, table in record.tables.items():
-        layout, text = layout_of(table), tsv_bytes(table)
+        layout, text = layout_of(table), tsv_bytes(_with_symbols(table))
         (scratch / f"{name}.tsv").write_bytes(text)
         layouts[name] = {**layout, "crc32": zlib.crc32(text)}
         copies.update(as_arrays(name, table, layout))
@@ -180,10 +215,17 @@ def _write_files(record: Record, documents: Mapping[str, str], names: list[str],
         **record.details,
         "files": names,
         "tables": layouts,
+        "checksums": {name: zlib.crc32(document.encode()) for name, document in documents.items()},
     }
     run = json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
     for name, document in {**documents, MANIFEST: run}.items():
         (scratch / name).write_text(document, encoding="utf-8", newline="\n")
+
+
+def _with_symbols(table: pd.DataFrame) -> pd.DataFrame:
+    """For people, after the columns that pydes reads back."""
+    symbols = gene_symbols(table.index) if table.index.name == "gene" and "symbol" not in table else None
+    return table if symbols is None else table.assign(symbol=symbols.to_numpy())
 
 
 def _write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

@@ -4,10 +4,11 @@ The new files are written to a hidden folder inside it. Once they are all there,
 earlier files: from then on the new ones count, wherever each of them is. The manifest moves in last.
 """
 
+import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 MANIFEST = "run.json"
@@ -15,9 +16,21 @@ _HIDDEN, _EARLIER, _OBSOLETE = ".pydes-", "earlier", "obsolete"
 
 
 @contextmanager
+def locked(folder: Path, *, to_write: bool) -> Iterator[None]:
+    """Wait for the folder's writer, and to write, for its readers too. The lock dies with its process."""
+    with ExitStack() as release:
+        with suppress(ImportError, OSError):  # Windows and some network drives cannot lock a folder
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            release.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX if to_write else fcntl.LOCK_SH)
+        yield
+
+
+@contextmanager
 def replacing(folder: Path, earlier: Collection[str]) -> Iterator[Path]:
     """Yield a place for new files, which then replace the `earlier` ones. An error leaves these whole."""
-    folder.mkdir(parents=True, exist_ok=True)
     _clear_up(folder)
     scratch = Path(tempfile.mkdtemp(prefix=_HIDDEN, dir=folder))
     try:

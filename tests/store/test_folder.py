@@ -1,7 +1,9 @@
 import csv
 import json
+import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -252,3 +254,46 @@ def test_a_table_stored_beside_a_result_outlives_loading_and_writing(tmp_path):
     write_folder(replace(modules, tables=modules.tables | {"overlap": overlap}), tmp_path, {})
     before = (tmp_path / "overlap.tsv").read_bytes()
     assert (pydes.load(tmp_path).write(tmp_path) / "overlap.tsv").read_bytes() == before
+
+
+@pytest.mark.filterwarnings("error")
+def test_writers_and_readers_of_one_folder_take_turns(tmp_path):
+    def write_and_read(value):
+        back = read_folder(write_folder(record(value), tmp_path / "out", {f"{value}.html": ""}))
+        return {back.details["options"]["value"], back.arrays["noise"][0], back.tables["scores"].iloc[0, 0]}
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(len(values) == 1 for values in pool.map(write_and_read, map(float, range(40))))
+    assert len(contents(tmp_path / "out")) == 5
+
+
+@pytest.mark.parametrize("name", ["scores.tsv", "methods.md"])
+def test_a_rerun_keeps_each_edit_of_a_file(tmp_path, name):
+    path, edits = write_folder(record(), tmp_path, {"methods.md": "Ours."}) / name, {}
+    for copy in ("edited", "edited2"):
+        edits[name.replace(".", f".{copy}.")] = edit = path.read_bytes() + copy.encode()
+        path.write_bytes(edit)
+        with pytest.warns(PydesWarning, match=f"kept as .*{copy}"):
+            write_folder(record(2.0), tmp_path, {"methods.md": "Ours."})
+    found = contents(write_folder(record(3.0), tmp_path, {}))
+    assert {file: text for file, text in found.items() if "edited" in file} == edits
+
+
+def test_an_edit_of_the_first_format_is_told_by_its_date(tmp_path):
+    source = Path(__file__).parents[1] / "formats" / "version_1" / "modules"
+    folder = shutil.copytree(source, tmp_path / "out", copy_function=shutil.copy)
+    modules, later = pydes.load(folder), (folder / "run.json").stat().st_mtime + 60
+    os.utime(folder / "labels.tsv", (later, later))
+    with pytest.warns(PydesWarning, match="kept as"):
+        modules.write(folder)
+    assert [name for name in contents(folder) if "edited" in name] == ["labels.edited.tsv"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_written_genes_have_their_symbols(tmp_path):
+    table = pd.DataFrame({"A": [1.5, -2.0]}, pd.Index(["7157", "4609"], name="gene"))
+    path = write_folder(Record("scores", {"scores": table}), tmp_path, {}) / "scores.tsv"
+    assert path.read_text().splitlines() == ["gene\tA\tsymbol", "7157\t1.5\tTP53", "4609\t-2.0\tMYC"]
+    resave(path, "A", next(iter(SAVED_AS)))
+    assert read_folder(tmp_path).tables["scores"].equals(table)
+    assert scores_folder(path) == tmp_path

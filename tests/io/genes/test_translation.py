@@ -229,7 +229,10 @@ def test_annotate_finds_the_genes_in_each_study_after_translation(mouse_and_huma
 def test_modules_are_named_by_collections_and_not_tested_on_their_own_data(mouse_and_human):
     z = pd.concat({f"s{seed}": table(mouse_and_human, seed)["z"] for seed in range(4)}, axis="columns")
     modules = pydes.cluster(z, "hierarchical", k=3)
-    assert set(modules.overlap(["hallmark", "wikipathways"])["source"]) == {"hallmark", "wikipathways"}
+    overlap = modules.overlap(["hallmark", "wikipathways"])
+    assert set(overlap["source"]) == {"hallmark", "wikipathways"}
+    genes, symbols = overlap.loc[0, ["genes", "symbols"]].str.split(", ")
+    assert symbols == modules.symbols[genes].tolist() == [gene_map("human", "entrez")[gene] for gene in genes]
     with pytest.raises(InputError, match="same data"):
         pydes.enrich(z.set_axis(mouse_and_human.index), ["hallmark", modules])
 
