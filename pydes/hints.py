@@ -49,6 +49,10 @@ def speaking(language: Language) -> Iterator[None]:
         _language.reset(token)
 
 
+def in_r() -> bool:
+    return _language.get() == "r"
+
+
 def name(python: str) -> str:
     """A function, table or word of ``_NAMES``, as this user knows it."""
     in_r, in_shell = _NAMES[python]
@@ -79,7 +83,7 @@ def argument(python: str, value: object = None) -> str:
 
 def literal(value: object) -> str:
     """A value that the user gave, as it would be typed: ``[True, 'a']``, or in R ``c(TRUE, "a")``."""
-    return _in_r(value) if _language.get() == "r" else repr(value)
+    return _in_r(value) if in_r() else repr(value)
 
 
 def _flag(flag: str, value: object, prefix: str = "") -> str:

@@ -42,7 +42,9 @@ class Notes:
         """
         self._notes.append(Note(action, study, message, len(items), listing(items, most=10)))
         if action == "warning":
-            warnings.warn(printable(f"{study}: {message}" if study else message), PydesWarning, stacklevel=2)
+            text = f"{study}: {message}" if study else message
+            examples = f" ({listing(items)})" if list(items) not in ([], [study]) else ""
+            warnings.warn(printable(text + examples), PydesWarning, stacklevel=2)
 
     def add_if_any(self, action: Action, message: str, items: Collection[object], *, study: str = "") -> None:
         if len(items):

@@ -6,7 +6,8 @@ import pandas as pd
 from natsort import natsorted
 
 from pydes import defaults, hints
-from pydes.designs.request import Contrasts, Request
+from pydes.designs.contrasts import Contrasts
+from pydes.designs.request import Request
 from pydes.errors import InputError
 from pydes.io.genes.id_map import IdMap
 from pydes.io.samples.accepted import DataSets, SampleSheets
@@ -54,7 +55,10 @@ def log_ratios(
             f"Log-ratios compare each donor's two samples. "
             f"Name the column of donors as {hints.argument('pair')}."
         )
-    request, notes = Request.parse(contrast, study=study, pair=pair, replicate=replicate), Notes()
+    request, notes = (
+        Request.parse(contrast, two_groups_for="A log-ratio", study=study, pair=pair, replicate=replicate),
+        Notes(),
+    )
     used = request.column_names()
     with as_expressions(
         data, samples=samples, layer=layer, gene_id=gene_id, id_map=id_map, used=used, notes=notes
@@ -82,12 +86,10 @@ def log_ratios(
 
 
 def _ratios(study: Study) -> pd.DataFrame:
-    design = study.design
-    if not design.paired:
+    pairs = study.design.observations
+    if not pairs.paired:
         raise InputError(
             f"Study {study.name!r} has no pairs. "
             f"Use the effects of {hints.name('pydes.score')} as profiles instead."
         )
-    return pd.DataFrame(design.observations(study.logs.values).T, study.genes, design.donors)[
-        natsorted(design.donors)
-    ]
+    return pd.DataFrame(pairs.of(study.logs.values).T, study.genes, pairs.donors)[natsorted(pairs.donors)]

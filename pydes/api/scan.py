@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints
-from pydes.designs.request import ContrastLike, Request
+from pydes.designs.contrasts import ContrastLike
+from pydes.designs.request import Request
 from pydes.designs.splits import Split
 from pydes.errors import InputError, require_count, require_flag
 from pydes.io.genes.id_map import IdMap
@@ -94,7 +95,11 @@ def scan(
     >>> sorted(pydes.scan(flu, ("hour", 60, 0), markers=["IFI27", "CD19"], **design).index)
     ['CD19', 'IFI27']
     """
-    request, split, notes = Request.parse(contrast, pair=pair), Split.parse(splits, cuts), Notes()
+    request, split, notes = (
+        Request.parse(contrast, two_groups_for="A scan", pair=pair),
+        Split.parse(splits, cuts),
+        Notes(),
+    )
     event, seed = Event("discordant", min_each), as_seed(rng)
     require_flag("constrain", constrain)
     require_count("background", background, minimum=0)
@@ -110,7 +115,7 @@ def scan(
         study = only_paired_study(
             read_studies(data_sets, request, scale, 1, notes, min_count=min_count), "A scan"
         )
-    split.require_room(len(study.design.donors))
+    split.require_room(len(study.design.observations.donors))
 
     genes, cohort = _paired_cohort(study)
     job = Job(cohort, split, event, bool(constrain))
@@ -154,10 +159,14 @@ def scan_table(record: Record) -> pd.DataFrame:
 
 def _paired_cohort(study: Study) -> tuple[pd.Index, PairedCohort]:
     """The measured genes, in the order of their names, so that the input's order changes nothing."""
-    ratios = study.design.observations(study.logs.values)
+    ratios = study.design.observations.of(study.logs.values)
     order = study.genes.argsort()
     order = order[~np.isnan(ratios).all(axis=0)[order]]
-    levels = study.design.pair_means(study.logs.values).take(order, axis=1) if study.logs.has_trend else None
+    levels = (
+        study.design.observations.pair_means(study.logs.values).take(order, axis=1)
+        if study.logs.has_trend
+        else None
+    )
     return study.genes[order], PairedCohort(ratios.take(order, axis=1), levels)
 
 

@@ -2,22 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints
-from pydes.designs.request import Contrasts, Request
+from pydes.designs.contrasts import Contrasts, Groups
+from pydes.designs.design import make_design
+from pydes.designs.formula import is_formula
+from pydes.designs.request import Request
 from pydes.designs.splits import Split
 from pydes.errors import InputError, listing, require_choice
 from pydes.io.genes.id_map import IdMap
 from pydes.io.genes.identifiers import described_type, find_gene
-from pydes.io.samples.accepted import DataSets, SampleSheets
-from pydes.io.samples.data_sets import as_expressions
+from pydes.io.samples.accepted import DataSets, NumberTable, SampleSheets
+from pydes.io.samples.data_sets import as_expressions, as_table
+from pydes.io.sources import is_r
+from pydes.io.text.files import is_path
 from pydes.limits import require_within
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
+from pydes.r.convert import to_table
 from pydes.results.scores import Scores
 from pydes.results.study_tables import all_renamed, coverage
 from pydes.scoring.cohort import Study, only_paired_study, read_studies, some_pairs
@@ -36,7 +43,9 @@ def score(
     splits: int | None = None,
     cuts: Sequence[float] | float | None = None,
     pair: str | None = None,
-    covariates: Sequence[str] | str | None = None,
+    covariates: "Sequence[str] | str | NumberTable | None" = None,
+    design: "str | NumberTable | None" = None,
+    block: str | None = None,
     replicate: str | None = None,
     min_cells: int = defaults.MIN_CELLS,
     min_count: float = defaults.MIN_COUNT,
@@ -102,14 +111,17 @@ def score(
     ['asymptomatic', 'symptomatic']
     """
     require_choice("test", test, TESTS)
-    request = Request.parse(contrast, covariates, study=study, pair=pair, replicate=replicate)
+    seed, notes = as_seed(rng), Notes()
+    design = _as_design(design, notes)
+    limited = "The permutation test" if test == "permutation" else "" if split_by is None else "A split"
+    roles = {"study": study, "pair": pair, "replicate": replicate, "block": block}
+    request = Request.parse(contrast, covariates, design, two_groups_for=limited, **roles)
     if split_by is None and (splits is not None or cuts is not None):
         raise InputError(
             f"{hints.argument('splits')} and {hints.argument('cuts')} need {hints.argument('split_by')}, "
             "the gene that orders the pairs."
         )
     split = None if split_by is None else Split.parse(splits, cuts)
-    seed, notes = as_seed(rng), Notes()
 
     ranges: dict[str, Any] = {}
     used = request.column_names()
@@ -123,7 +135,7 @@ def score(
             cohort = only_paired_study(studies, hints.argument("split_by"))
             studies = _subsets(cohort, split_by, split, ranges, notes)
         if test == "permutation":
-            studies = (_unadjusted(it, request, notes) for it in studies)
+            studies = (_unadjusted(one, notes) for one in studies)
         scored = list(_score_each(studies, test, seed, notes))
 
     options = request.options() | (split.options() if split else {"splits": None, "cuts": None})
@@ -143,13 +155,25 @@ class _Scored(NamedTuple):
     fingerprints: Fingerprints
 
 
+def _as_design(design: Any, notes: Notes) -> Any:
+    """A table, where it was given as a file or as an R object."""
+    if is_formula(design):
+        return design
+    if isinstance(design, str) and not Path(design).expanduser().exists():
+        raise InputError(
+            f"{hints.parameter('design')} is a formula, which begins with ~, or a table of samples x "
+            f"coefficients. There is no file {design!r}."
+        )
+    return to_table(design) if is_r(design) else as_table(design, notes) if is_path(design) else design
+
+
 def _subsets(
     cohort: Study, marker: object, split: Split, ranges: dict[str, Any], notes: Notes
 ) -> Iterator[Study]:
     """Yield the subsets from the lowest log-ratios up, and record each one's range of them in `ranges`."""
     position = find_gene(cohort.genes, marker, cohort.name)
-    marker, pairs = cohort.genes[position], cohort.design.donors
-    ratios = cohort.design.observations(cohort.logs.values[:, [position]])[:, 0]
+    marker, pairs = cohort.genes[position], cohort.design.observations.donors
+    ratios = cohort.design.observations.of(cohort.logs.values[:, [position]])[:, 0]
     split.require_marker(ratios, marker)
     require_within("studies", split.n_subsets)
     subsets = split.subsets(ratios)
@@ -168,12 +192,15 @@ def _subsets(
         yield some_pairs(cohort, chosen, name, notes)
 
 
-def _unadjusted(study: Study, request: Request, notes: Notes) -> Study:
+def _unadjusted(study: Study, notes: Notes) -> Study:
     """The permutation test can use neither the weights nor the design that an object brings along."""
-    unused = [] if study.logs.weights is None else ["weights"]
-    if request.covariates is None and study.design.covariates:
-        unused += study.design.covariates
-        study = study._replace(design=study.design.without_covariates())
+    design, unused = study.design, [] if study.logs.weights is None else ["weights"]
+    if design.model.origin == "object":
+        unused += filter(None, design.words["covariates"].split(", "))
+        plain = make_design(
+            design.samples, design.model.unadjusted(), design.observations.paired, study.name, Notes()
+        )
+        study = study._replace(design=plain)
     message = "The permutation test makes no use of the object's own weights and covariates."
     notes.add_if_any("warning", message, unused, study=study.name)
     return study._replace(logs=study.logs._replace(weights=None))
@@ -185,28 +212,29 @@ def _score_each(studies: Iterable[Study], test: str, seed: int, notes: Notes) ->
         why = "too few counts" if study.logs.scale == "counts" else "constant values, or too many gaps,"
         untested = study.genes[np.isnan(scores.z)]
         notes.add_if_any("dropped", f"Genes with {why} are not measured here.", untested, study=study.name)
-        yield _Scored(study.name, study.data_set, study.genes, scores, _summary(study), study.fingerprints)
+        yield _Scored(
+            study.name, study.data_set, study.genes, scores, _summary(study, scores), study.fingerprints
+        )
 
 
-def _summary(study: Study) -> dict[str, Any]:
-    design = study.design
-    n_cells = int(design.samples["n_cells"].sum()) if "n_cells" in design.samples else 0
-    levels = design.samples["level"].to_numpy()
-    test, reference = levels[design.is_test], levels[~design.is_test]
+def _summary(study: Study, scores: StudyScores) -> dict[str, Any]:
+    design, samples = study.design, study.design.samples
+    n_cells = int(samples["n_cells"].sum()) if "n_cells" in samples else 0
     own = {"factors": study.logs.has_own_factors, "weights": study.logs.weights is not None}
-    depth = {} if np.isnan(study.logs.depth) else {"depth": study.logs.depth}
+    sides = ("test", "reference") if isinstance(design.model.contrast, Groups) else ()
     return {
         "source": study.data_set,
         "scale": study.logs.scale,
-        "test": ", ".join(sorted(set(test))),
-        "reference": ", ".join(sorted(set(reference))),
-        "n_test": len(test),
-        "n_reference": len(reference),
-        "n_pairs": len(design.donors) if design.paired else 0,
-        "covariates": ", ".join(design.covariates),
+        **design.words,
+        "n_samples": len(samples),
+        **{f"n_{side}": int(samples[side].sum()) for side in sides},
+        "n_pairs": len(scores.donors) if design.observations.paired else 0,
+        "block": design.block,
+        **({"correlation": scores.correlation} if design.block else {}),
         "from_object": ", ".join(name for name, was_used in own.items() if was_used),
-        **depth,
-    } | ({"n_cells": n_cells} if n_cells > len(design.samples) else {})
+        **({} if np.isnan(study.logs.depth) else {"depth": study.logs.depth}),
+        **({"n_cells": n_cells} if n_cells > len(samples) else {}),
+    }
 
 
 def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Scores:
@@ -230,8 +258,7 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Sc
     noise, fingerprints = share_units(*_numbered_noise(scored, genes, rows), names, notes)
     identifiers = {data_set: described_type(it) for data_set, it in own_genes.items()}
     design = pd.DataFrame([it.summary | ranges.get(it.name, {}) for it in scored], names)
-    if (design["from_object"] == "").all():
-        del design["from_object"]
+    design = design.drop(columns=[name for name in ("block", "from_object") if (design[name] == "").all()])
     inserted: dict[str, Any] = {"identifiers": [identifiers[it.data_set] for it in scored], **coverage(z)}
     for position, (column, values) in enumerate(inserted.items(), 2):
         design.insert(position, column, values)

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from pydes.api.load import from_record
+from pydes.designs.contrasts import several
+from pydes.designs.formula import Formula, is_formula
 from pydes.errors import InputError
 from pydes.r import inputs
 from pydes.r.columns import to_column
 from pydes.r.containers import data_set
-from pydes.r.tables import dimension_names, is_frame
+from pydes.r.tables import dimension_names, is_frame, matrix_frame
 from pydes.r.values import NULL, Value
 from pydes.results.gene_groups import FoundGenes
 from pydes.store.r_object import from_r, is_record
@@ -49,7 +52,14 @@ def _sequence(value: Value) -> list[Any]:
 
 def _contrast(value: Value) -> Any:
     """Its parts go by position, so names that say otherwise must not be ignored."""
-    if value.type == "list" and len(value) and len(value.data[0]) > 1:  # several contrasts
+    if value.has("dim"):  # as limma's makeContrasts() gives
+        weights = inputs.table(value)
+        return weights.iloc[:, 0] if weights.shape[1] == 1 else dict(weights.items())
+    if value.type in ("double", "integer") and value.has("names"):
+        return inputs.table(value).iloc[:, 0]
+    if _are_several(value):
+        if value.type == "character":
+            return _plain(value, named=True)
         return dict(zip(_required_names(value, "contrast"), map(_contrast, value.data), strict=True))
     for position, name in enumerate(value["names"].data):
         if (misplaced := _MISPLACED.get(position)) and misplaced.match(name or ""):
@@ -57,6 +67,30 @@ def _contrast(value: Value) -> Any:
                 f"contrast is c(column, test, reference), in that order, so {name!r} is misplaced."
             )
     return _plain(value)
+
+
+def _are_several(contrast: Value) -> bool:
+    """A column and its two groups are three parts, which may have names too."""
+    if contrast.type == "list" and len(contrast) and len(contrast.data[0]) > 1:
+        return True
+    names = [name or "" for name in contrast["names"].data]
+    is_column = len(names) == 3 and not re.search(r"[-+*/:]", str(several(_plain(contrast))[0]))
+    return bool(names) and all(names) and not is_column
+
+
+def _terms(value: Value) -> Any:
+    """A formula, with the variables that it found outside the data; a matrix; or names or a path."""
+    if value.has("dim") or is_frame(value):
+        return inputs.table(value)
+    if "formula" not in value.classes:
+        return _plain(value)
+    if not is_formula(value.data[0]):
+        raise InputError(f"The formula {value.data[0]} must have nothing left of the ~.")
+    outside = {
+        name: matrix_frame(variable) if variable.has("dim") else pd.Series(to_column(variable))
+        for name, variable in value["variables"].items()
+    }
+    return replace(Formula.parse(value.data[0]), outside=outside)
 
 
 def _groups(value: Value) -> dict[str, list[Any]]:
@@ -157,6 +191,8 @@ def _named_scores(value: Value) -> list[Any]:
 _READERS: dict[str, Callable[[Value], Any]] = {
     "data": _each(_expression),
     "contrast": _contrast,
+    "covariates": _terms,
+    "design": _terms,
     "profiles": _one(_profiles),
     "samples": _each(inputs.table),
     "paths": _each(inputs.table),

@@ -74,8 +74,9 @@ class Reading:
     contrast: Annotated[
         list[str] | None,
         Option(
-            metavar="[NAME=]COLUMN TEST REFERENCE",
+            metavar="[NAME=]COLUMN [TEST REFERENCE]",
             help="The groups to compare. Join several levels with commas. Positive is higher in TEST. "
+            "One word is a column of numbers, or coefficients of --design: 'group[B] - group[A]'. "
             "Repeat it for a study each.",
         ),
     ] = None
@@ -118,6 +119,15 @@ class Design:
         list[str] | None,
         column("Adjust for it. Repeatable, or a formula: '~ batch + sex'.", "--covariate", "--covariates"),
     ] = None
+    design: Annotated[
+        str | None,
+        Option(
+            metavar="FORMULA|FILE", help="The whole model: '~ 0 + group + batch', or samples x coefficients."
+        ),
+    ] = None
+    block: Annotated[str | None, column("Names the donor of repeated samples that are not simple pairs.")] = (
+        None
+    )
     replicate: Annotated[str | None, column("Single cells: sum the counts of each of its values.")] = None
     min_cells: MinCells = None
     min_count: MinCount = None

@@ -1,5 +1,6 @@
 """How a command speaks, in plain text: results on stdout; warnings, refusals and progress on stderr."""
 
+import math
 import shutil
 import sys
 import textwrap
@@ -48,7 +49,7 @@ def say_studies(design: "pd.DataFrame") -> None:
     for study, facts in design.to_dict("index").items():
         say(f"Study {study}")
         for name, value in facts.items():
-            if value != "":
+            if value != "" and not (isinstance(value, float) and math.isnan(value)):
                 say(f"  {name!s:<13}{_spelled(str(name), value)}")
         say()
 

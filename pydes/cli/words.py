@@ -2,16 +2,18 @@
 
 import csv
 import os
+import re
 import shlex
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydes.errors import InputError, listing
 
 Item = TypeVar("Item")
 Levels = str | list[str]
-Contrast = tuple[str, Levels, Levels]
+Contrast = str | tuple[str, Levels, Levels]
 
 
 def split(lists: Iterable[str]) -> list[str]:
@@ -51,7 +53,7 @@ def data_sets(paths: list[str]) -> str | list[str] | dict[str, str]:
 
 
 def with_contrasts_joined(command_line: list[str]) -> Iterator[str]:
-    """Make one word of the three after each ``--contrast``: Typer cannot repeat an option of several."""
+    """Make one word of the one or three after each ``--contrast``, as Typer needs to repeat it."""
     rest = deque(command_line)
     while rest and rest[0] != "--":
         word = rest.popleft()
@@ -59,23 +61,39 @@ def with_contrasts_joined(command_line: list[str]) -> Iterator[str]:
         if flag == "--contrast":
             while len(taken) < 3 and rest and not rest[0].startswith("--"):
                 taken.append(rest.popleft())
+            if len(taken) > 1 and all(map(_is_data, taken[1:])):
+                rest.extendleft(taken[:0:-1])
+                del taken[1:]
             word = f"{flag}={shlex.join(taken)}"
         yield word
     yield from rest
 
 
+def _is_data(word: str) -> bool:
+    """A level may well share its name with a folder, as "tumor" does, but hardly with a file."""
+    path = Path(named_path(word)[1]).expanduser()
+    return path.is_file() or (path.is_dir() and (bool(path.suffix) or os.sep in word))
+
+
 def contrasts(given: list[str]) -> Contrast | dict[str, Contrast]:
-    """Each ``[NAME=]COLUMN TEST REFERENCE``. Among several, one without a name is named by its groups."""
+    """Each ``[NAME=]COLUMN TEST REFERENCE`` or ``[NAME=]COEFFICIENTS``.
+
+    Among several, one without a name is named by its groups or its coefficients.
+    """
     named = {}
     for text in given:
-        if len(parts := shlex.split(text)) != 3:
-            raise InputError(f"--contrast takes three words, COLUMN TEST REFERENCE, not {text!r}.")
-        first, test, reference = parts
-        name, column = first.split("=", 1) if "=" in first else ("", first)
-        contrast = (column, one_or_list(split([test])), one_or_list(split([reference])))
+        if len(parts := shlex.split(text)) not in (1, 3):
+            raise InputError(
+                f"--contrast takes three words, COLUMN TEST REFERENCE, or one in quotes, not {text!r}."
+            )
+        first, *groups = parts
+        has_name = "=" in first if groups else re.match(r"[^(\[]*=", first)  # not as in "ns(hour, df=3)[1]"
+        name, column = first.split("=", 1) if has_name else ("", first)
+        levels = [one_or_list(split([group])) for group in groups]
+        contrast: Contrast = (column, levels[0], levels[1]) if groups else column
         if len(given) == 1 and not name:
             return contrast
-        named[name or f"{test} vs {reference}"] = contrast
+        named[name or " vs ".join(groups) or column] = contrast
     if len(named) < len(given):
         raise InputError("Give each --contrast a name of its own, as in --contrast drug=group treated ill.")
     return named

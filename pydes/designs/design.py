@@ -1,244 +1,234 @@
-"""One study's design: which samples are compared, who is paired with whom, and what is adjusted for."""
+"""One study's design matrix and contrast vector: the one thing that is fitted, however it was written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from itertools import compress
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pydes import hints
-from pydes.designs.sheet import COVARIATE, covariate_columns
+from pydes.designs import vectors
+from pydes.designs.contrasts import Groups
+from pydes.designs.formula import Formula, Term, term_name
+from pydes.designs.matrix import ModelMatrix, independent, model_matrix, orthonormal
+from pydes.designs.observations import Observations, observe, thin_study
+from pydes.designs.request import Model, is_made_from
+from pydes.designs.sheet import model_columns
+from pydes.designs.variables import Variable
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
-
-_ENOUGH_TO_LEND_NOISE = 7  # replicates in one group that let the other have only one
-
-
-class ThinStudyError(InputError):
-    """A study has too little to be scored. Beside studies that have enough, it may be left out instead."""
-
-    reason = ""
-
-
-def thin_study(study: str, reason: str, advice: str) -> ThinStudyError:
-    """`reason` continues "The study ..."."""
-    error = ThinStudyError(f"Study {study!r} {reason} {advice}")
-    error.reason = reason
-    return error
 
 
 @dataclass(frozen=True)
 class Design:
-    """Turns a study's samples into observations: a log-ratio a pair, or else a value a donor and group.
+    """The model, turned so that the contrast is one of its coefficients.
 
     Attributes
     ----------
-    samples
-        The roles of the samples used, in an order that does not depend on the sheet's.
-    slots
-        For each sample, its donor and group as one index. Samples that share a slot are averaged.
-        In a paired design, slot 2i is pair i's reference and slot 2i + 1 its test.
-    donors
-        For each observation, its donor, or its sample where the donor is unknown.
+    columns
+        Observations x coefficients, of full rank. The last coefficient is the contrast.
+    words
+        The model and the contrast as `Scores.design` shows them.
     """
 
-    samples: pd.DataFrame
-    paired: bool
-    slots: np.ndarray
-    donors: np.ndarray
+    model: Model
+    observations: Observations
+    columns: np.ndarray
+    words: dict[str, str]
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        return self.observations.samples
 
     @cached_property
-    def is_test(self) -> np.ndarray:
-        return self.samples["test"].to_numpy()
+    def basis(self) -> np.ndarray:
+        """Orthonormal columns. The last is in proportion to each observation's weight in the contrast."""
+        return orthonormal(self.columns.T[None])[0].T
 
-    def observations(self, values: np.ndarray) -> np.ndarray:
-        """From samples x anything to observations x anything."""
-        by_slot = _slot_rows(values, self.slots)
-        if not self.paired:
-            return np.array(by_slot)
-        differences = np.empty((len(self.donors), values.shape[1]))
-        for difference, reference, test in zip(differences, by_slot[::2], by_slot[1::2], strict=True):
-            np.subtract(test, reference, out=difference)
-        return differences
+    @property
+    def block(self) -> str:
+        """The column of donors whose observations are correlated, if the model does not hold the donors."""
+        role = "block" if "block" in self.samples else "replicate"
+        is_free = role == "block" or not (self.model.two_groups or "pair" in self.samples)
+        donors = self.observations.donors
+        return self.model.roles.get(role, "") if is_free and len(set(donors)) < len(donors) else ""
 
-    def observation_weights(self, weights: np.ndarray) -> np.ndarray:
-        """From samples x genes to observations x genes. The variances of a pair's two samples add."""
-        by_slot = np.array(_slot_rows(np.where(weights > 0, weights, np.nan), self.slots))
-        return 1 / (1 / by_slot[1::2] + 1 / by_slot[::2]) if self.paired else by_slot
-
-    def pair_means(self, values: np.ndarray) -> np.ndarray:
-        return np.array(_slot_rows(values, self.slots // 2))
-
-    def contrast(self) -> np.ndarray:
-        """The model's column whose coefficient is test minus reference."""
-        return self.observations(self.is_test[:, None] - 0.5)[:, 0]
-
-    @cached_property
-    def covariates(self) -> dict[str, np.ndarray]:
-        """Each covariate's columns, observations x levels, unless it has no effect on this study."""
-        columns = {}
-        for name in covariate_columns(self.samples):
-            values = self.samples[name]
-            if values.nunique() > 1:
-                numeric = pd.api.types.is_numeric_dtype(values)
-                coded = values.to_frame() - values.mean() if numeric else pd.get_dummies(values)
-                observed = self.observations(coded.to_numpy(float))
-                varies = np.abs(observed).max(axis=0) > 1e-12 * np.abs(coded.to_numpy(float)).max()
-                if varies.any():
-                    columns[name.removeprefix(COVARIATE)] = observed[:, varies]
-        return columns
-
-    def without_covariates(self) -> Self:
-        return replace(self, samples=self.samples.drop(columns=covariate_columns(self.samples)))
-
-    def nuisance(self) -> np.ndarray:
-        """The model's other columns. Differencing has already removed a paired design's baseline."""
-        baseline = np.ones((len(self.donors), 0 if self.paired else 1))
-        return np.hstack([baseline, *self.covariates.values()])
+    @property
+    def smallest_group(self) -> float:
+        """In how many samples a gene has to be expressed, as edgeR's filterByExpr counts them."""
+        if isinstance(self.model.contrast, Groups):
+            return float(min(self.samples["test"].sum(), self.samples["reference"].sum()))
+        return float(1 / np.sum(self.basis**2, axis=1).max())
 
 
-def _slot_rows(values: np.ndarray, slots: np.ndarray) -> list[np.ndarray]:
-    """The mean of each slot's samples, which for a lone sample is its row and no copy."""
-    if slots.max() + 1 == len(slots):
-        return [values[sample] for sample in np.argsort(slots)]
-    members = sparse.csr_array((np.ones(len(slots)), (slots, np.arange(len(slots)))))
-    present = ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return list((members @ np.where(present, values, 0)) / (members @ present))
+def make_design(roles: pd.DataFrame, model: Model, paired: bool, study: str, notes: Notes) -> Design:
+    """Name the samples and terms that cannot be used, and refuse a contrast that cannot be tested."""
+    observations = observe(roles, model, paired, study, notes)
+    samples = observations.samples
+    matrix = _matrix(model.formula, samples)
+    try:
+        if isinstance(model.contrast, Groups):
+            vector = vectors.between_groups(matrix, samples, model.compared)
+        else:
+            vector = vectors.of_combination(matrix, model.contrast)
+    except vectors.NoSuchContrastError as error:
+        raise _not_in_model(str(error), model, matrix, study) from None
+
+    columns, terms = _with_contrast_last(observations, matrix, vector.weights)
+    donors: Term = ()
+    if paired or ("pair" in samples and not model.two_groups):
+        donors = (Variable.of_column(model.roles["pair" if "pair" in samples else "replicate"]),)
+    if donors and not paired:
+        members = pd.get_dummies(observations.donors).to_numpy(float)
+        columns, terms = np.hstack([members, columns]), [donors] * members.shape[1] + terms
+    needed = independent(columns)
+
+    contrasted = {matrix.coefficients[position].term for position in np.flatnonzero(vector.weights)}
+    fitted = {(), *contrasted, *compress(terms, needed)}
+    adjusted = [term for term in model.formula.terms if term in fitted - contrasted - {(), donors}]
+    _require_testable(needed, len(columns), [donors] * bool(donors and not paired) + adjusted, model, study)
+    _note_idle([term for term in model.formula.terms if term not in fitted], model, donors, study, notes)
+    shown = [donors] * bool(donors) + [term for term in model.formula.terms if term in fitted]
+    words = {
+        "model": str(model.formula.with_terms(shown)),
+        **_contrast_words(model, samples, matrix, vector, study, notes),
+        "covariates": ", ".join(map(term_name, adjusted)),
+    }
+    return Design(model, observations, columns[:, needed], words)
 
 
-def _donor_column(roles: pd.DataFrame) -> pd.Series | None:
-    return roles.get("pair", roles.get("replicate"))
+def _matrix(formula: Formula, samples: pd.DataFrame) -> ModelMatrix:
+    """Of the terms that have values in this study."""
+    columns = model_columns(samples)
+    values = {
+        variable: columns[variable.name] if variable.makes_levels else variable.values(columns)
+        for variable in formula.variables
+        if not any(np.all(pd.isna(columns[name])) for name in variable.columns)
+    }
+    known = Formula(tuple(term for term in formula.terms if values.keys() >= set(term)))
+    return model_matrix(known, values, len(samples))
 
 
-def donor_names(roles: pd.DataFrame) -> np.ndarray:
-    """Each sample's donor. One whose donor is unknown stands alone, under a name that no donor can have."""
-    donors = _donor_column(roles)
-    known = [None] * len(roles) if donors is None else donors.tolist()
-    names = [
-        donor if isinstance(donor, str) else f" {sample}"
-        for donor, sample in zip(known, roles.index, strict=True)
-    ]
-    return np.array(names, object)
+def _with_contrast_last(
+    observations: Observations, matrix: ModelMatrix, weights: np.ndarray
+) -> tuple[np.ndarray, list[Term]]:
+    """Columns with the same span, in which the contrast takes the place of its heaviest coefficient."""
+    observed, replaced = observations.of(matrix.values), np.abs(weights).argmax()
+    tested = observed[:, replaced] / weights[replaced]
+    columns = observed - np.outer(tested, weights)
+    columns[np.abs(columns) < 1e-12 * np.abs(matrix.values).max(axis=0)] = 0  # left where values cancel
+    columns[:, replaced] = tested
+    is_one = np.all(columns == 1, axis=0)
+    if np.delete(is_one, replaced).any():  # centring keeps the digits of large numbers, such as dates
+        columns[:, ~is_one] -= (columns.max(axis=0) + columns.min(axis=0))[~is_one] / 2
+    order = np.argsort(np.arange(len(weights)) == replaced, kind="stable")
+    return columns[:, order], [matrix.coefficients[position].term for position in order]
 
 
-def has_mate(roles: pd.DataFrame) -> np.ndarray:
-    """Whether each sample's donor is seen in both groups."""
-    if (column := _donor_column(roles)) is None:
-        return np.zeros(len(roles), bool)
-    donors, test = column.array.codes, roles["test"].to_numpy()
-    seen = np.zeros((2, len(column.array.categories) + 1), bool)
-    seen[test.astype(int), donors] = True
-    return (donors >= 0) & seen[0, donors] & seen[1, donors]
-
-
-def make_design(roles: pd.DataFrame, paired: bool, study: str, notes: Notes) -> Design:
-    """Leave out and name the samples that cannot be used, and refuse a design that cannot be tested."""
-    if not roles.index.is_monotonic_increasing:
-        roles = roles.sort_index(kind="stable")
-    roles = _with_covariates(roles, study, notes)
-    if paired and not (mated := has_mate(roles)).all():
-        shared = roles["study"].isna() if "study" in roles else False
-        unmated = roles.index[~(mated | shared)]
-        notes.add_if_any("dropped", "Samples with no mate were left out.", unmated, study=study)
-        roles = roles[mated]
-    donors, test = donor_names(roles), roles["test"].to_numpy()
-    if paired:
-        pairs, observed = pd.factorize(donors, sort=True)
-        slots = 2 * pairs + test
-    else:
-        slots = pd.factorize(2 * pd.factorize(donors)[0] + test)[0]
-        observed = donors[np.unique(slots, return_index=True)[1]]
-    repeats = roles.index[np.bincount(slots)[slots] > 1]
-    notes.add_if_any("merged", "Samples of one donor in one group were averaged.", repeats, study=study)
-    design = Design(roles, paired, slots, observed)
-    _require_replicates(design, study, notes)
-    _require_separable(design, study, notes)
-    return design
-
-
-def without_contrast_terms(roles: pd.DataFrame, study: str, notes: Notes) -> pd.DataFrame:
-    """Drop the terms of an object's own design that hold the contrast under another name, as `~ group` does.
-
-    Such a factor has no level in both groups, and such a column of a design matrix is constant in one.
-    """
-    restating = []
-    for name in covariate_columns(roles):
-        test, reference = (set(roles[name][side].dropna()) for side in (roles["test"], ~roles["test"]))
-        numeric = pd.api.types.is_numeric_dtype(roles[name])
-        if min(len(test), len(reference)) == 1 if numeric else not test & reference:
-            restating.append(name)
-    if not restating:
-        return roles
-    message = "Terms of the object's design that follow the contrast's groups were not adjusted for."
-    lost = [
-        it.removeprefix(COVARIATE) for it in restating if roles[it].groupby(roles["test"]).nunique().max() > 1
-    ]
-    notes.add_if_any("dropped", message, lost, study=study)
-    return roles.drop(columns=restating)
-
-
-def _with_covariates(roles: pd.DataFrame, study: str, notes: Notes) -> pd.DataFrame:
-    for name in covariate_columns(roles):
-        blank = roles[name].isna()
-        if blank.any() and not blank.all():
-            notes.add(
-                "dropped",
-                f"Samples with no value for the {name} were left out.",
-                roles.index[blank],
-                study=study,
-            )
-            roles = roles[~blank]
-    return roles
-
-
-def _require_replicates(design: Design, study: str, notes: Notes) -> None:
-    n_test, n_reference = (len(set(design.slots[side])) for side in (design.is_test, ~design.is_test))
-    if min(n_test, n_reference) >= 2:
-        return
-    advice = "Add samples, or leave the study out."
-    if design.paired:
-        reason = (
-            f"has {n_test} complete {'pair' if n_test == 1 else 'pairs'}, and needs at least 2 replicates."
-        )
-        raise thin_study(study, reason, advice)
-    if min(n_test, n_reference) == 1 and max(n_test, n_reference) >= _ENOUGH_TO_LEND_NOISE:
-        lone = design.samples.index[design.is_test == (n_test == 1)]
-        message = (
-            "One group has a single replicate, so every effect rests on it. Noise comes from the other group."
-        )
-        notes.add("warning", message, lone, study=study)
-        return
-    if n_test == 0:
-        advice = "If these are controls for all the other studies, leave their study blank."
-    reason = (
-        f"has {n_test} test and {n_reference} reference samples, "
-        "and needs at least 2 replicates in each group."
+def _not_in_model(why: str, model: Model, matrix: ModelMatrix, study: str) -> InputError:
+    if model.origin == "covariates" or not matrix.coefficients:
+        return thin_study(study, "has no values for the contrast.", "Fill them in, or leave the study out.")
+    names = [coefficient.name for coefficient in matrix.coefficients]
+    has_intercept = np.all(matrix.values[:, 0] == 1)
+    example = names[-1] if has_intercept else " - ".join(names[1::-1])
+    whose, other = "the model", ""
+    if model.origin == "object":
+        whose = "the object's design"
+        other = f" Or state another model, with {hints.argument('design')} or {hints.argument('covariates')}."
+    return InputError(
+        f"In study {study!r}, the contrast cannot be had from {whose}: {why}. Write it with the "
+        f"coefficients {listing(names, 30)}, as in {hints.argument('contrast', example)}.{other}"
     )
-    raise thin_study(study, reason, advice)
 
 
-def _require_separable(design: Design, study: str, notes: Notes) -> None:
-    covariates = design.covariates
-    named = [name.removeprefix(COVARIATE) for name in covariate_columns(design.samples)]
-    where = "within pairs" if design.paired else "in this study"
-    idle = [name for name in named if name not in covariates]
-    notes.add_if_any("dropped", f"Covariates that do not vary {where} need no adjustment.", idle, study=study)
-    if not covariates:
-        return
-    columns = np.column_stack([design.nuisance(), design.contrast()])
-    columns /= np.linalg.norm(columns, axis=0)
-    rank = np.linalg.matrix_rank(columns, tol=1e-6)
-    if rank == np.linalg.matrix_rank(columns[:, :-1], tol=1e-6):
-        raise InputError(
-            f"In study {study!r}, the contrast is confounded with the covariates {listing(covariates)}: "
-            f"their effects cannot be told apart. Leave out the study, "
-            f"or name others in {hints.argument('covariates')}."
+def _require_testable(
+    needed: np.ndarray, n_rows: int, adjusted: list[Term], model: Model, study: str
+) -> None:
+    names = listing(map(term_name, adjusted))
+    argument = hints.argument("covariates" if model.origin == "covariates" else "design")
+    if not needed[-1] and model.origin == "covariates" and not adjusted:
+        raise thin_study(study, "has only one value of the contrast.", "Leave the study out.")
+    if not needed[-1]:
+        others = (
+            f"the covariates {names}" if model.origin == "covariates" else "the model's other coefficients"
         )
-    if rank >= len(columns):
         raise InputError(
-            f"Study {study!r} has too few samples to adjust for {listing(covariates)}: none is left to "
-            f"show noise. Name fewer in {hints.argument('covariates')}."
+            f"In study {study!r}, the contrast is confounded with {others}: their effects cannot be told "
+            f"apart. Leave out the study, or name other terms in {argument}."
+            + f" To compare between donors, name them as {hints.argument('block')}."
+            * ("pair" in model.roles and not model.two_groups)
         )
+    if needed.sum() >= n_rows:
+        purpose = f"to adjust for {names}" if adjusted else "for its model"
+        raise InputError(
+            f"Study {study!r} has too few samples {purpose}: none is left to show noise. "
+            f"Name fewer terms in {argument}."
+        )
+
+
+def _note_idle(terms: list[Term], model: Model, donors: Term, study: str, notes: Notes) -> None:
+    """A term that adds nothing to the others. That is expected of the column of studies, or of donors."""
+    roles = [model.roles.get("study"), *(variable.name for variable in donors)]
+    names = [
+        term_name(term)
+        for term in terms
+        if not any(is_made_from(variable, column) for variable in term for column in roles)
+    ]
+    if donors:
+        notes.add_if_any(
+            "dropped", "Terms that the pairs already account for were left out.", names, study=study
+        )
+    else:
+        message = "Terms that do not vary in this study, or that repeat other terms, were left out."
+        notes.add_if_any("warning", message, names, study=study)
+
+
+def _contrast_words(
+    model: Model, samples: pd.DataFrame, matrix: ModelMatrix, vector: vectors.Vector, study: str, notes: Notes
+) -> dict[str, str]:
+    written = vectors.in_words(matrix, vector.weights)
+    if not isinstance(model.contrast, Groups):
+        _note_conditional(matrix, vector.weights, study, notes)
+        return {
+            "contrast": written,
+            "per": vectors.unit_of(matrix, vector.weights),
+            "test": "",
+            "reference": "",
+        }
+    levels = samples["level"].to_numpy()
+    test, reference = (
+        ", ".join(sorted(set(levels[samples[side].to_numpy()]))) for side in ("test", "reference")
+    )
+    words = f"{model.contrast.column}: {test} vs {reference}"
+    if vector.interactions:
+        others = {
+            part.variable.name: None
+            for coefficient in vector.interactions
+            for part in coefficient.parts
+            if part.variable not in model.compared
+        }
+        words += (
+            f", averaged over {', '.join(others)}" if model.compared else ", averaged over its interactions"
+        )
+        stated = "" if model.origin != "covariates" else f" with the model as {hints.argument('design')}"
+        example = hints.argument("contrast", vector.interactions[0].name) if not stated else "its coefficient"
+        message = (
+            f"The effect is the average over all samples. To test the interaction, give {example}{stated}."
+        )
+        notes.add("assumed", message, study=study)
+    elif not model.compared:
+        words += f", as {written}"
+    return {"contrast": words, "per": "", "test": test, "reference": reference}
+
+
+def _note_conditional(matrix: ModelMatrix, weights: np.ndarray, study: str, notes: Notes) -> None:
+    """In ~ a * b, the coefficient of b is easily taken for its effect overall."""
+    contrasted = [set(matrix.coefficients[position].term) for position in np.flatnonzero(weights)]
+    terms = dict.fromkeys(coefficient.term for coefficient in matrix.coefficients)
+    if higher := [term for term in terms if all(own < set(term) for own in contrasted)]:
+        message = (
+            f"The model has {term_name(higher[0])}, so the effect is that where the other variable is zero, "
+            "or at its reference level."
+        )
+        notes.add("assumed", message, study=study)

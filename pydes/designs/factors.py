@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
+from pydes import hints
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
 from pydes.spelling import clean_label
@@ -50,18 +51,17 @@ def as_factor(
     )
     position_of = {key: position for position, key in enumerate(ordered)}
     positions = np.array([*(position_of.get(key, -1) for key in keys), -1])
-    return pd.Categorical.from_codes(
-        positions[codes], pd.Index([min(spellings[key]) for key in ordered], dtype=object)
-    )
+    levels = pd.Index([min(spellings[key]) for key in ordered], dtype=object)
+    return pd.Categorical.from_codes(positions[codes], levels, getattr(column.dtype, "ordered", False))
 
 
 def as_covariate(column: pd.Series, notes: Notes) -> np.ndarray | pd.Categorical:
     """Numbers where every value is one, and else levels. A categorical column always gives levels."""
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan)
     else:
         labels = as_factor(column, notes)
-        parsed = pd.to_numeric(labels.categories.to_series(), errors="coerce").to_numpy(float)
+        parsed = as_numbers(pd.Categorical(labels.categories))
         if isinstance(column.dtype, pd.CategoricalDtype) or np.isnan(parsed).mean() > 0.5:
             return labels
         if np.isnan(parsed).any():
@@ -69,5 +69,18 @@ def as_covariate(column: pd.Series, notes: Notes) -> np.ndarray | pd.Categorical
                 f"The covariate {column.name!r} mixes numbers with text, such as "
                 f"{listing(labels.categories[np.isnan(parsed)])}. Leave unknown values blank."
             )
-        numbers = np.append(parsed, np.nan)[labels.codes]
+        numbers = as_numbers(labels)
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def as_numbers(values: object) -> np.ndarray:
+    """Levels that spell numbers are those numbers, and any other is NaN."""
+    if not isinstance(values, pd.Categorical):
+        return np.asarray(values, float)
+    numbers = pd.to_numeric(values.categories.to_series(), errors="coerce").to_numpy(float)
+    return np.append(numbers, np.nan)[values.codes]
+
+
+def in_model_order(factor: pd.Categorical) -> pd.Categorical:
+    """With the levels of text sorted as formulaic or R's factor() would, since the first is the reference."""
+    return factor.reorder_categories(sorted(factor.categories, key=str.casefold if hints.in_r() else str))

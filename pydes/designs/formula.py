@@ -1,103 +1,212 @@
-"""Covariates as a model formula, such as "~ batch + sex:age". It is parsed, and never run as code."""
+"""A model's terms, read from a formula such as "~ batch + sex * dose", from names, or from a table."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from pydes.designs.factors import as_covariate, as_factor
-from pydes.errors import InputError
+from pydes import hints
+from pydes.designs.variables import QUOTED, Variable
+from pydes.errors import InputError, listing
 from pydes.notes import Notes
+from pydes.spelling import clean_labels, find_column
 
-_FACTORS = ("factor", "as.factor", "C")
-_TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "sqrt": np.sqrt,
-    "scale": np.positive,  # a covariate's origin and unit change nothing
-}
-_CALL = re.compile(r"([\w.]+)\((`[^`]+`|[\w.]+)\)")
+MATRIX_COLUMN = "design."  # begins the name under which a sample sheet holds a column of a design matrix
 
-
-class Variable(NamedTuple):
-    """A column of the sample sheet, and the function that is applied to it, if any."""
-
-    column: str
-    function: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.function}({self.column})" if self.function else self.column
-
+_RANDOM_EFFECT = re.compile(r"\+?\s*\(\s*1\s*\|\s*(`[^`]*`|[\w.]+)\s*\)")
+_NAME = re.compile(r"`[^`]*`|%in%|(?:\w+::)?[\w.]+")
 
 Term = tuple[Variable, ...]
-"""One variable, or the interaction of several."""
+"""One variable, or the interaction of several. The intercept has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """The right side of a model.
+
+    Attributes
+    ----------
+    block
+        The column of a random effect, written ``(1 | donor)``.
+    table
+        Samples x columns, where the formula stands for a matrix.
+    outside
+        Variables of R's workspace, which serve where the sample sheet has no column of the name.
+    """
+
+    terms: tuple[Term, ...] = ((),)
+    block: str | None = None
+    table: pd.DataFrame | None = None
+    outside: Mapping[str, pd.DataFrame | pd.Series] = field(default_factory=dict)
+
+    @classmethod
+    def of_columns(cls, names: Iterable[str]) -> Self:
+        return cls(((), *((Variable.of_column(name),) for name in names)))
+
+    @classmethod
+    def of_matrix(cls, matrix: pd.DataFrame) -> Self:
+        """Every column is a term, whether or not it has a name. No intercept is added."""
+        try:
+            table = matrix.astype(float)
+        except (TypeError, ValueError):
+            raise InputError(
+                "A matrix of terms holds only numbers. For levels, name columns in a formula."
+            ) from None
+        names = _coefficient_names(table.columns)
+        table = table.where(np.isfinite(table)).set_axis([MATRIX_COLUMN + name for name in names], axis=1)
+        terms: list[Term] = [(_named(column),) for column in table]
+        if names[0] in ("(Intercept)", "Intercept") and table.iloc[:, 0].eq(1).all():
+            table, terms[0] = table.iloc[:, 1:], ()
+        return cls(tuple(terms), table=table)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        from formulaic import SimpleFormula
+        from formulaic.errors import FormulaicError
+        from formulaic.parser import DefaultFormulaParser
+
+        right = text.lstrip().removeprefix("~")
+        block = _RANDOM_EFFECT.search(right)
+        variables: dict[Variable, str] = {}
+        # The parser sees only the algebra, with a number for each variable.
+        algebra = "".join(
+            variables.setdefault(piece, f"v{len(variables)}") if isinstance(piece, Variable) else piece
+            for piece in _pieces(right.replace(block[0], "") if block else right)
+        )
+        try:
+            parsed = SimpleFormula(DefaultFormulaParser(feature_flags=set()).get_terms(algebra).root)
+            named = {name: variable for variable, name in variables.items()}
+            terms = [tuple(named[part.expr] for part in term.factors if term.degree) for term in parsed]
+        except (FormulaicError, SyntaxError, KeyError, AttributeError):
+            raise InputError(
+                f"The formula {text!r} cannot be read. Join the names of columns with +, : or *."
+            ) from None
+        return cls(tuple(terms), block[1].strip("`") if block else None)
+
+    def __str__(self) -> str:
+        names = [term_name(term) for term in self.terms if term]
+        return "~ " + (" + ".join(names if () in self.terms else ["0", *names]) or "1")
+
+    @property
+    def variables(self) -> list[Variable]:
+        return list(dict.fromkeys(variable for term in self.terms for variable in term))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for variable in self.variables for column in variable.columns))
+
+    def with_terms(self, terms: Iterable[Term]) -> Self:
+        """Each once, and main effects before interactions."""
+        return replace(self, terms=tuple(sorted(dict.fromkeys(terms), key=len)))
+
+    def joined(self, sheet: pd.DataFrame, source: str, notes: Notes) -> pd.DataFrame:
+        """The sheet with the columns that came with the formula."""
+        tables = [] if self.table is None else [self.table]
+        for name, values in self.outside.items():
+            if not sheet_columns(sheet, name):
+                labels = (
+                    [name] if values.ndim == 1 else [f"{name}[{at + 1}]" for at in range(values.shape[1])]
+                )
+                tables.append(pd.DataFrame(values).set_axis(labels, axis=1))
+        for table in tables:
+            kept = sheet.loc[:, ~sheet.columns.isin(table.columns)]
+            sheet = pd.concat([kept, _aligned(table, sheet.index, source, notes)], axis=1)
+        return sheet
+
+
+def _aligned(table: pd.DataFrame, samples: pd.Index, source: str, notes: Notes) -> pd.DataFrame:
+    """Rows go by their names, or by position if they are only numbered."""
+    rows, names = clean_labels(table.index), clean_labels(samples)
+    is_numbered = rows.str.isdigit().all()
+    if rows.is_unique and (set(rows) == set(names) if is_numbered else names.isin(rows).any()):
+        return table.set_axis(rows).reindex(names).set_axis(samples)
+    if is_numbered and len(rows) == len(names):
+        notes.add("assumed", "The model's rows have no sample names, and are taken in the order of the data.")
+        return table.set_axis(samples)
+    raise InputError(
+        f"{source} has {len(names)} samples, such as {names[0]!r}, but the model has {len(rows)} rows, "
+        f"such as {listing(rows[:1])}. Name each row after its sample, once."
+    )
+
+
+def as_formula(given: object, argument: str) -> Formula:
+    if isinstance(given, Formula):
+        return given
+    if is_formula(given):
+        return Formula.parse(str(given))
+    if isinstance(given, pd.DataFrame | np.ndarray) and given.ndim == 2 and given.size:
+        return Formula.of_matrix(pd.DataFrame(given))
+    raise InputError(
+        f"{hints.parameter(argument)} must be a formula, such as '~ batch + group', "
+        "or a table of samples x coefficients."
+    )
+
+
+def _coefficient_names(columns: pd.Index) -> list[str]:
+    """A name of its own for each column of a matrix: V3 for a third that has none, or repeats another's."""
+    names = clean_labels([""] * len(columns) if isinstance(columns, pd.RangeIndex) else columns)
+    distinct: list[str] = []
+    for position, name in enumerate(names.str.replace("`", ""), 1):
+        if not name or name in distinct:
+            name = f"V{position}"
+            while name in names:
+                name += "_"
+        distinct.append(name)
+    return distinct
 
 
 def term_name(term: Term) -> str:
-    return ":".join(map(str, term))
+    return ":".join(variable.name for variable in term)
 
 
 def is_formula(text: object) -> bool:
-    return isinstance(text, str) and text.lstrip().startswith("~")
+    return isinstance(text, str) and bool(re.match(r"\s*~(?![/\\])", text))  # not a path, as ~/design.tsv is
 
 
-def parse_formula(formula: str) -> tuple[Term, ...]:
-    """The terms, without the intercept. A call that is not known passes for a column's name."""
-    from formulaic import SimpleFormula
-    from formulaic.errors import FormulaicError
-    from formulaic.parser import DefaultFormulaParser
-
-    try:
-        parsed = DefaultFormulaParser(feature_flags=set()).get_terms(formula.lstrip().removeprefix("~"))
-        terms = [[it.expr for it in term.factors] for term in SimpleFormula(parsed.root) if term.degree]
-    except (FormulaicError, SyntaxError):
-        raise InputError(
-            f"The formula {formula!r} cannot be read. Join the names of columns with +, : or *."
-        ) from None
-    return tuple(tuple(map(_variable, term)) for term in terms)
+def is_from_matrix(column: str) -> bool:
+    return column.startswith(MATRIX_COLUMN)
 
 
-def _variable(text: str) -> Variable:
-    call = _CALL.fullmatch(text)
-    known = call and call[1] in (*_FACTORS, *_TRANSFORMS)
-    return Variable(call[2].strip("`"), call[1]) if call and known else Variable(text)
+def sheet_column(sheet: pd.DataFrame, name: str) -> pd.Series | None:
+    position = find_column(sheet, name, "The sample sheet")
+    return None if position is None else sheet.iloc[:, position]
 
 
-def term_values(
-    term: Term, columns: Sequence[pd.Series], notes: Notes
-) -> dict[str, np.ndarray | pd.Categorical]:
-    """A term as covariates, by name: its levels, its numbers, or its numbers within each of its levels."""
-    name = term_name(term)
-    parts = [_values(variable, column, notes) for variable, column in zip(term, columns, strict=True)]
-    if len(parts) == 1:
-        return {name: parts[0]}
-    factors = [pd.Series(it, dtype=object) for it in parts if isinstance(it, pd.Categorical)]
-    numbers = [it for it in parts if isinstance(it, np.ndarray)]
-    product = np.prod(numbers, axis=0)
-    if not factors:
-        return {name: product}
-    levels = pd.Categorical(reduce(lambda first, second: first.str.cat(second, sep=":"), factors))
-    if not numbers:
-        return {name: levels}
-    product[levels.isna()] = np.nan
-    return {f"{name} ({level})": product * (levels == level) for level in levels.categories}
+def sheet_columns(sheet: pd.DataFrame, name: str) -> list[pd.Series]:
+    """The column of that name, or else those of a matrix in the sheet: ``name[1]``, ``name[2]`` and so on."""
+    if (column := sheet_column(sheet, name)) is not None:
+        return [column]
+    return [column for label, column in sheet.items() if str(label).startswith(f"{name}[")]
 
 
-def _values(variable: Variable, column: pd.Series, notes: Notes) -> np.ndarray | pd.Categorical:
-    if variable.function in _FACTORS:
-        return as_factor(column, notes)
-    values = as_covariate(column, notes)
-    if not variable.function:
-        return values
-    if isinstance(values, np.ndarray):
-        with np.errstate(all="ignore"):
-            transformed = _TRANSFORMS[variable.function](values)
-        if np.array_equal(np.isfinite(transformed), np.isfinite(values)):
-            return transformed
-    raise InputError(
-        f"The covariate {variable} is not a finite number for every value of {variable.column!r}."
-    )
+def _named(column: str) -> Variable:
+    return Variable(column.removeprefix(MATRIX_COLUMN), (column,))
+
+
+def _pieces(text: str) -> Iterator[str | Variable]:
+    """The variables, and the operators and numbers between them."""
+    start = 0
+    while name := _NAME.search(text, start):
+        yield text[start : name.start()]
+        start = name.end()
+        if name[0].isdigit() or name[0] == "%in%":
+            yield name[0]
+        elif text.startswith("(", start):
+            start = _closing(text, start)
+            yield Variable.of_call(text[name.start() : start])
+        else:
+            yield _named(name[0].strip("`"))
+    yield text[start:]
+
+
+def _closing(text: str, opening: int) -> int:
+    """Where the parenthesis that opens at a position has closed."""
+    depth = 0
+    for mark in re.compile(rf"{QUOTED}|[()]").finditer(text, opening):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if not depth:
+            return mark.end()
+    return len(text)

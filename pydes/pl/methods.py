@@ -69,6 +69,8 @@ def text_and_references(result: EnrichmentTables) -> tuple[str, list[str]]:
 
 def meaning_of_up(design: pd.DataFrame) -> str:
     groups = design.reindex(columns=["test", "reference"]).drop_duplicates()
+    if "contrast" in design and (groups["test"] == "").all() and design["contrast"].nunique() == 1:
+        return f"Up means a positive coefficient of “{design['contrast'].iloc[0]}”."
     if len(groups) > 1 or (groups.isna() | (groups == "")).any(axis=None):
         return "Up means higher in each study's test group."
     return "Up means higher in “{}” than in “{}”.".format(*groups.iloc[0])
@@ -134,6 +136,9 @@ def _from_samples(result: EnrichmentTables) -> Iterator[str]:
 def _comparison(options: dict[str, Any], design: pd.DataFrame) -> str:
     design = design.assign(groups="“" + design["test"] + "” with “" + design["reference"] + "”")
     text = "We compared " + "; ".join(groups + where for groups, where in _each(design, "groups"))
+    if "model" in design and (design["model"].notna() & design["groups"].isna()).any():
+        design["fit"] = "“" + design["contrast"] + "” in the model " + design["model"]
+        return "We estimated " + "; ".join(fit + where for fit, where in _each(design, "fit")) + "."
     if (paired := design["n_pairs"] > 0).any():
         text += f", paired by {options.get('pair') or options.get('replicate') or 'donor'}{_where(paired)}"
     return (

@@ -2,14 +2,17 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pydes.designs.formula import Formula
 from pydes.errors import InputError
-from pydes.r.columns import from_column, to_column
+from pydes.notes import Notes
+from pydes.r.columns import from_column, to_column, to_floats
 from pydes.r.experiment import Experiment, take_apart
 from pydes.r.tables import (
     dimension_names,
@@ -35,7 +38,10 @@ def build_anndata(experiment: Experiment, lost: list[str]) -> AnnData:
         first = experiment.assays[0][0]
     obs = _annotation(experiment.samples, experiment.sample_names, values.shape[0], "sample", lost)
     var = _annotation(experiment.genes, experiment.gene_names, values.shape[1], "gene", lost)
-    design = _read_design(experiment.design, obs, lost)
+    obs, design = _read_design(experiment.design, obs)
+    design |= _read_block(experiment.block, obs)
+    if experiment.cell_counts.items():
+        obs = obs.join(_cell_counts(experiment.cell_counts, obs.index))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*names are not unique")  # probes repeat; pydes merges them
         adata = AnnData(assays.pop(first, None), obs, var, layers=assays)
@@ -120,21 +126,40 @@ def _read_assays(experiment: Experiment, lost: list[str]) -> tuple[dict[str, Any
     return assays, types
 
 
-def _read_design(design: Value, samples: pd.DataFrame, lost: list[str]) -> dict[str, str]:
-    """The entry for ``uns``: a formula. The columns of a design matrix are added to `samples` for it."""
+def _read_design(design: Value, samples: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The entry for ``uns``, a formula, and the samples with the columns of a design matrix that it names."""
     if "formula" in design.classes:
-        return {"design": design.data[0]}
-    if design is NULL:
+        return samples, {"design": design.data[0]}
+    if not design.has("dim") or not len(design):
+        return samples, {}
+    formula = Formula.of_matrix(matrix_frame(design))
+    # edgeR and DESeq2 keep a matrix as it is when samples are dropped. Scoring then refuses it.
+    with suppress(InputError):
+        samples = formula.joined(samples, "", Notes())
+    terms = ["0"] * (() not in formula.terms) + [f"`{column}`" for column in formula.columns]
+    return samples, {"design": "~" + (" + ".join(terms) or "1")}
+
+
+def _read_block(block: Value, samples: pd.DataFrame) -> dict[str, str]:
+    """The entry for ``uns``: the column of `samples` that the object's block becomes."""
+    if block is NULL:
         return {}
-    if not design.has("dim") or design["dim"].data[0] != len(samples):
-        lost.append("design (it does not fit the samples)")
-        return {}
-    columns = {
-        f"design.{name}".replace("`", ""): it for name, it in matrix_frame(design).items() if it.nunique() > 1
+    if len(block) != len(samples) or (column := to_column(block)) is None:
+        raise InputError(
+            f"The object's block has {len(block)} values for {len(samples)} samples. Correct or remove it."
+        )
+    samples["block"] = column
+    return {"block": "block"}
+
+
+def _cell_counts(counts: Value, samples: pd.Index) -> pd.DataFrame:
+    """muscat keeps a vector for each sample, with its number of cells of each type."""
+    by_sample = {
+        sample: pd.Series(to_floats(own), [f"n_cells[{name}]" for name in own["names"].data])
+        for sample, own in counts.items()
+        if own.has("names")
     }
-    for name, column in columns.items():
-        samples[name] = column.to_numpy()
-    return {"design": "~" + (" + ".join(f"`{name}`" for name in columns) or "1")}
+    return pd.DataFrame(by_sample).T.reindex(samples)
 
 
 def _placeholders(noun: str, count: int) -> pd.Index:
@@ -146,7 +171,10 @@ def _annotation(table: Value, names: Value, count: int, noun: str, lost: list[st
     index = to_index(names) if names.type == "character" else _placeholders(noun, count)
     if not table.items():
         return pd.DataFrame(index=index)
-    return to_frame(table, lost, f"{noun} data").set_axis(index)
+    frame = to_frame(table, lost, f"{noun} data", with_matrices=noun == "sample").set_axis(index)
+    if frame.columns.has_duplicates:  # scuttle repeats the columns that it summed cells by
+        frame = frame.loc[:, ~frame.astype(str).T.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+    return frame
 
 
 def _written_names(names: pd.Index, noun: str) -> Value:

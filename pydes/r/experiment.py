@@ -28,6 +28,8 @@ class Experiment:
     kind: str = "SummarizedExperiment"
     scale: str | None = None
     design: Value = NULL
+    block: Value = NULL
+    cell_counts: Value = NULL
     ranges: Value = NULL
     embeddings: list[tuple[str, Value]] = field(default_factory=list)
     metadata: list[tuple[str, Value]] = field(default_factory=list)
@@ -61,7 +63,8 @@ def _tximport(value: Value) -> Experiment:
     are_raw = value.element("countsFromAbundance").data == ["no"]
     names = {"counts": "counts", "abundance": "abundance", "length": "avgTxLength" if are_raw else "length"}
     assays = [(name, value.element(part)) for part, name in names.items() if len(value.element(part))]
-    return Experiment(assays, *dimension_names(value.element("counts")), scale="counts")
+    metadata = [("countsFromAbundance", value.element("countsFromAbundance"))]
+    return Experiment(assays, *dimension_names(value.element("counts")), scale="counts", metadata=metadata)
 
 
 def _summarized(value: Value) -> Experiment:
@@ -93,6 +96,8 @@ def _add_single_cell_parts(experiment: Experiment, value: Value) -> None:
     for name, part in value["int_colData"].items() + value["int_elementMetadata"].items():
         if name == "reducedDims":
             experiment.embeddings = part.items()
+        elif name == "n_cells":
+            experiment.cell_counts = part
         elif is_frame(part):
             experiment.lost.extend(f"{name}${inner}" for inner, _ in part.items())
         else:
@@ -124,11 +129,18 @@ def _matrix_with_tables(value: Value) -> Experiment:
     for name in ("weights", "offset"):
         if assays and len(parts.get(name, NULL)):
             assays.append((name, _for_each_value(parts.pop(name), name, assays[0][1]["dim"])))
-    # edgeR leaves a DGEList's design as it is when samples are dropped or reordered.
-    design = NULL if value.description == "DGEList" else parts.pop("design", NULL)
-    scale = {"DGEList": "counts", "EList": "log"}.get(value.description)
     return Experiment(
-        assays, names[0], names[1], genes, samples, scale=scale, design=design, lost=list(parts)
+        assays,
+        names[0],
+        names[1],
+        genes,
+        samples,
+        scale={"DGEList": "counts", "EList": "log"}.get(value.description),
+        design=parts.pop("design", NULL),
+        block=parts.pop("block", NULL),
+        cell_counts=parts.pop("cellCounts", NULL),
+        metadata=parts.pop("metadata", NULL).items(),
+        lost=list(parts),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from pydes.errors import InputError, listing
 from pydes.r.columns import to_column
 from pydes.r.experiment import is_tximport
-from pydes.r.limma import fit_table
+from pydes.r.limma import fit_table, with_gene_names
 from pydes.r.tables import is_frame, matrix_frame, to_frame, to_index
 from pydes.r.values import Value, text
 
@@ -45,7 +45,11 @@ def table(value: Value) -> pd.DataFrame:
             frame.attrs["descriptions"] = {name: words for (name, _), words in described if words}
         return frame
     if is_frame(value.element("table")):  # edgeR's TopTags, DGELRT and DGEExact
-        return table(value.element("table"))
+        frame = with_gene_names(table(value.element("table")), value)
+        if value.element("comparison").type == "character" and len(value.element("comparison")) == 2:
+            reference, test = value.element("comparison").data
+            frame.attrs["descriptions"] = {"logFC": f"log2 fold change: {test} vs {reference}"}
+        return frame
     if value.has("names") and (column := to_column(value)) is not None:
         return pd.DataFrame({"value": column}, to_index(value["names"]))
     return matrix_frame(value)

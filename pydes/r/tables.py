@@ -16,11 +16,17 @@ def is_frame(value: Value) -> bool:
     return "data.frame" in value.classes or value.has("listData", "nrows")
 
 
-def to_frame(value: Value, lost: list[str], label: str) -> pd.DataFrame:
-    """A data.frame or DataFrame. Columns that are not plain vectors are named in `lost`."""
+def to_frame(value: Value, lost: list[str], label: str, with_matrices: bool = False) -> pd.DataFrame:
+    """A data.frame or DataFrame. Columns that are not plain vectors are named in `lost`.
+
+    `with_matrices` keeps a column that is a matrix, as ``name[1]``, ``name[2]`` and so on.
+    """
     names, columns = [], []
     for name, element in value.items():
-        if (column := to_column(element)) is None:
+        if with_matrices and element.has("dim") and (matrix := to_matrix(element)) is not None:
+            names += [f"{name}[{number + 1}]" for number in range(len(matrix))]
+            columns += list(matrix)
+        elif (column := to_column(element)) is None:
             lost.append(f"{label}${name} ({element.description})")
         else:
             names.append(name)

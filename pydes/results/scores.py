@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults
-from pydes.errors import InputError, listing, printable, require_flag
+from pydes.errors import InputError, listing, require_flag
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
 from pydes.results.enrichment_tables import meta_table, with_symbols
+from pydes.results.printed_scores import printout
 from pydes.results.result import Result
 from pydes.results.study_tables import coverage, pooled_row
 from pydes.scoring.counts import PRIOR_COUNT
@@ -310,17 +311,10 @@ class Scores(Result):
         )
 
     def __repr__(self) -> str:
-        design = self.design.rename(index=printable).map(
-            lambda it: printable(it) if isinstance(it, str) else it
-        )
-        return f"{self._title()}\n{design.to_string()}"
+        return printout(len(self.z), self.design, self.notes).text()
 
     def _repr_html_(self) -> str:
-        return f"<p>{self._title()}</p>{self.design.to_html()}"
-
-    def _title(self) -> str:
-        studies = "1 study" if self.z.shape[1] == 1 else f"{self.z.shape[1]} studies"
-        return f"Scores: {len(self.z):,} genes x {studies}"
+        return printout(len(self.z), self.design, self.notes).html()
 
 
 def _stored_noise(record: Record, position: int) -> StudyNoise | None:

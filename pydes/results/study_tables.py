@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-_COUNTS = ("n_test", "n_reference", "n_pairs")
+_COUNTS = ("n_samples", "n_test", "n_reference", "n_pairs")
 
 
 def coverage(z: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -6,24 +6,29 @@ import numpy as np
 import pandas as pd
 
 from pydes import hints
-from pydes.designs.design import donor_names, has_mate, thin_study
-from pydes.designs.sheet import COVARIATE
+from pydes.designs.observations import donor_names, has_mate, thin_study
+from pydes.designs.request import Model
+from pydes.designs.sheet import COVARIATE, covariate_columns
 from pydes.errors import InputError, listing
 from pydes.notes import Notes
 from pydes.scoring.blocks import Matrix, peek
 from pydes.scoring.scales import LARGEST_LOG, all_whole, are_counts
+from pydes.spelling import clean_label
 
 _SPARSE_SHARE = 0.3  # of dropouts, or of single reads. Bulk RNA-seq stays near or below 0.2 on both
 
 
-def samples_of_cells(cells: pd.DataFrame, source: str) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each cell's sample, and the roles of those samples: one a replicate, study and group."""
-    keys = [cells[role].cat.codes.to_numpy() for role in ("study", "replicate") if role in cells]
-    key = np.ravel_multi_index(
-        [*keys, cells["test"].to_numpy()], [int(it.max()) + 2 for it in keys] + [2], mode="wrap"
-    )
-    sample_of = pd.factorize(key, sort=True)[0]
-    for role in cells.columns[cells.columns.str.startswith((COVARIATE, "pair"))]:
+def samples_of_cells(cells: pd.DataFrame, model: Model, source: str) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each cell's sample, and the roles of those samples: one a replicate, study and group.
+
+    Beyond two groups, a group is a combination of the model's columns.
+    """
+    groups = ["test"] if model.two_groups else ["level", *covariate_columns(cells)]
+    sample_of = np.zeros(len(cells), np.int64)
+    for role in [role for role in ("study", "replicate") if role in cells] + groups:
+        codes, levels = pd.factorize(cells[role], sort=True, use_na_sentinel=False)
+        sample_of = pd.factorize(sample_of * len(levels) + codes, sort=True)[0]
+    for role in cells.columns[cells.columns.str.startswith((COVARIATE, "pair", "block"))].difference(groups):
         mixed = cells[role].groupby(sample_of).nunique(dropna=False).to_numpy() > 1
         if mixed.any():
             examples = listing(cells["replicate"][mixed[sample_of]].unique())
@@ -33,9 +38,11 @@ def samples_of_cells(cells: pd.DataFrame, source: str) -> tuple[np.ndarray, pd.D
             )
     # A sample takes its roles from a cell at its lowest level, which no order of the cells can change.
     first = pd.Series(cells["level"].cat.codes.to_numpy()).groupby(sample_of).idxmin().to_numpy()
-    samples = cells.iloc[first].assign(n_cells=np.bincount(sample_of))
-    parts = samples[[role for role in ("replicate", "study", "level") if role in samples]]
-    names = [", ".join(part for part in row if isinstance(part, str)) for row in parts.to_numpy()]
+    samples = cells.iloc[first].assign(n_cells=np.bincount(sample_of, cells.get("n_cells")).astype(int))
+    naming = [role for role in ("replicate", "study", "level") if role in samples]
+    if samples.duplicated(naming).any():
+        naming += groups[1:]
+    names = [", ".join(filter(None, map(clean_label, row))) for row in samples[naming].to_numpy(object)]
     return sample_of, samples.set_axis(names)
 
 
@@ -44,7 +51,7 @@ def fewest_cells(samples: pd.DataFrame, min_cells: int, label: str, notes: Notes
 
     Replicates that do not recur could be the barcodes of cells.
     """
-    summed = "n_cells" in samples and samples["n_cells"].max() == 1
+    summed = {"n_cells", "replicate"} <= set(samples) and samples["n_cells"].max() == 1
     if not summed or min_cells == 1 or 2 * samples["replicate"].nunique() > len(samples):
         return min_cells
     message = (
@@ -66,7 +73,8 @@ def with_enough_cells(
         len(set(donor_names(table[table["study"].notna()] if "study" in table else table)))
         for table in (samples, usable)
     )
-    if 2 * kept < seen or min(usable["test"].sum(), (~usable["test"]).sum()) < 2:
+    fewest = min(usable["test"].sum(), usable["reference"].sum()) if samples["test"].any() else len(usable)
+    if 2 * kept < seen or fewest < 2:
         where = " in both groups" if paired else ""
         raise thin_study(
             study,
@@ -77,7 +85,7 @@ def with_enough_cells(
         )
     thin = samples.index[samples["n_cells"] < min_cells]
     notes.add_if_any(
-        "dropped", f"Samples with fewer than {min_cells} cells were left out.", thin, study=study
+        "warning", f"Samples with fewer than {min_cells} cells were left out.", thin, study=study
     )
     return enough
 
@@ -122,11 +130,13 @@ def require_alike(totals: np.ndarray, samples: pd.Index, source: str) -> None:
 
 def require_not_cells(matrix: Matrix, roles: pd.DataFrame, source: str) -> None:
     """Refuse rows that are many to a donor or group, and too thinly measured to be tissue samples."""
-    by = [role for role in ("study", "pair", "test") if role in roles]
+    if "n_cells" in roles:
+        return
+    by = [role for role in ("study", "pair", "block", "test") if role in roles]
     codes = [pd.factorize(roles[role], use_na_sentinel=False)[0] for role in by]
     sizes = np.unique(np.ravel_multi_index(codes, [it.max() + 1 for it in codes]), return_counts=True)[1]
     typical_size = (sizes**2).sum() / sizes.sum()
-    if typical_size < (5 if "pair" in roles else 25):
+    if typical_size < (5 if {"pair", "block"} & set(by) else 25):
         return
     if _thinly_measured(peek(matrix)):
         raise InputError(

@@ -8,15 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pydes import defaults, hints, progress
-from pydes.designs.design import (
-    Design,
-    ThinStudyError,
-    has_mate,
-    make_design,
-    thin_study,
-    without_contrast_terms,
-)
-from pydes.designs.request import Request
+from pydes.designs.design import Design, make_design
+from pydes.designs.formula import sheet_column
+from pydes.designs.observations import ThinStudyError, has_mate, thin_study
+from pydes.designs.request import Model, Request
 from pydes.designs.sheet import read_roles, require_columns, study_members
 from pydes.errors import InputError, listing, require_choice, require_count
 from pydes.limits import require_within
@@ -56,30 +51,27 @@ def read_studies(
     """Yield each study that can be scored, so that only one data set is in memory at a time."""
     _require_options(scale, min_cells, min_count, n_jobs)
     labels = {name: name if len(data) > 1 else "" for name in data}
-    roles = _roles(data, request, labels, notes)
-    # Donors, and a contrast's groups, are seldom present in every cell type or site.
-    spares_thin = request.pair or request.replicate or (request.study and len(request.contrasts) > 1)
+    models, roles = _models(data, request, labels, notes)
     methods: dict[str, list[str]] = {}
     thin: list[ThinStudyError] = []
     for data_set, expression in data.items():
         label, stated = labels[data_set], scale or expression.scale
-        cohort = load_cohort(expression, roles[data_set], stated, n_jobs, label, notes)
-        members = _members(cohort, request, data_set, label)
-        scales = _scales(cohort, members, stated, data_set)
+        cohort = load_cohort(expression, roles[data_set], models[data_set], stated, n_jobs, label, notes)
+        members = _members(cohort, models[data_set], data_set, label)
+        scales = _scales(cohort, {name: rows for name, (_, rows) in members.items()}, stated, data_set)
         fewest = cells.fewest_cells(cohort.roles[0], min_cells, label, notes)
         with progress.step(f"Scoring the studies of {data_set}", len(members)) as advance:
-            for name, samples in members.items():
+            for name, (model, samples) in members.items():
                 try:
-                    if request.covariates is None:
-                        samples = without_contrast_terms(samples, name, notes)
-                    design = _design(cohort, samples, scales[name], fewest, name, notes)
+                    design = _design(cohort, model, samples, scales[name], fewest, name, notes)
                     logs = _logs(cohort, design, scales[name], min_count, name)
                 except ThinStudyError as error:
-                    if not spares_thin:
+                    # Donors, and a contrast's groups, are seldom present in every cell type or site.
+                    has_donors = {"pair", "replicate"} & model.roles.keys() or "n_cells" in samples
+                    if not (has_donors or ("study" in model.roles and len(request.contrasts) > 1)):
                         raise
-                    notes.add(
-                        "dropped", f"The study was left out, since it {error.reason}", [name], study=name
-                    )
+                    message = f"The study was left out, since it {error.reason}"
+                    notes.add("warning", message, [name], study=name)
                     thin.append(error)
                 else:
                     methods.setdefault(logs.method, []).append(name)
@@ -101,39 +93,53 @@ def _require_options(scale: str | None, min_cells: int, min_count: float, n_jobs
         raise InputError(f"{hints.parameter('min_count')} must be a number of at least 0, not {min_count!r}.")
 
 
-def _roles(
+def _models(
     data: Mapping[str, Expression], request: Request, labels: Mapping[str, str], notes: Notes
-) -> dict[str, list[pd.DataFrame]]:
-    """Each data set's samples for each contrast. What the sheets show to be wrong is refused here."""
-    require_columns({it.source: it.samples for it in data.values()}, request, notes)
-    roles = {}
-    for name, it in data.items():
-        own = request.with_own_design(it.design, it.samples, labels[name], notes)
+) -> tuple[dict[str, list[Model]], dict[str, list[pd.DataFrame]]]:
+    """Each data set's model and samples for each contrast. What the sheets get wrong is refused here."""
+    sheets = {name: request.formula.joined(one.samples, one.source, notes) for name, one in data.items()}
+    require_columns({data[name].source: sheet for name, sheet in sheets.items()}, request, notes)
+    models, roles = {}, {}
+    for name, expression in data.items():
+        sheet, label = _with_own_studies(sheets[name], expression, request), labels[name]
+        models[name] = request.models(sheet, expression.design, expression.roles, label, notes)
         roles[name] = [
-            read_roles(it.samples, own, contrast, it.source, _joined(labels[name], contrast.name), notes)
-            for contrast in request.contrasts
+            read_roles(sheet, model, expression.source, _joined(label, model.contrast.name), notes)
+            for model in models[name]
         ]
     tables = [table for some in roles.values() for table in some]
-    require_within("studies", sum(it["study"].nunique() if "study" in it else 1 for it in tables))
-    if request.pair is not None and not any("pair" in it and has_mate(it).any() for it in tables):
+    require_within("studies", sum(table["study"].nunique() if "study" in table else 1 for table in tables))
+    are_groups = all(model.two_groups for some in models.values() for model in some)
+    pair = request.roles.get("pair")
+    if pair and are_groups and not any("pair" in table and has_mate(table).any() for table in tables):
         raise InputError(
-            f"No value of {request.pair!r} occurs in both groups, so there are no pairs. "
+            f"No value of {pair!r} occurs in both groups, so there are no pairs. "
             f"Name the column of donors, or leave out {hints.argument('pair')}."
         )
-    return roles
+    return models, roles
+
+
+def _with_own_studies(sheet: pd.DataFrame, expression: Expression, request: Request) -> pd.DataFrame:
+    """Where a data set has studies of its own, those of the call divide them further."""
+    own, asked = expression.roles.get("study"), request.roles.get("study")
+    if own is None or asked is None or (column := sheet_column(sheet, asked)) is None or column.name == own:
+        return sheet
+    return sheet.assign(**{str(column.name): sheet[own].astype(str) + ": " + column.astype("string")})
 
 
 def _joined(*names: str) -> str:
     return ": ".join(filter(None, names))
 
 
-def _members(cohort: Cohort, request: Request, data_set: str, label: str) -> dict[str, pd.DataFrame]:
-    """Each study's samples by its name, which joins those of its data set, level and contrast."""
-    by_level: dict[str, dict[str, pd.DataFrame]] = {}
-    for contrast, roles in zip(request.contrasts, cohort.roles, strict=True):
+def _members(
+    cohort: Cohort, models: list[Model], data_set: str, label: str
+) -> dict[str, tuple[Model, pd.DataFrame]]:
+    """Each study's model and samples by its name, which joins those of its data set, level and contrast."""
+    by_level: dict[str, dict[str, tuple[Model, pd.DataFrame]]] = {}
+    for model, roles in zip(models, cohort.roles, strict=True):
         for level, members in study_members(roles).items():
-            name = _joined(label if label != level else "", level, contrast.name) or data_set
-            by_level.setdefault(level, {})[name] = members
+            name = _joined(label if label != level else "", level, model.contrast.name) or data_set
+            by_level.setdefault(level, {})[name] = model, members
     return {name: members for studies in by_level.values() for name, members in studies.items()}
 
 
@@ -147,19 +153,19 @@ def _scales(
 
 
 def _design(
-    cohort: Cohort, members: pd.DataFrame, scale: str, min_cells: int, study: str, notes: Notes
+    cohort: Cohort, model: Model, members: pd.DataFrame, scale: str, min_cells: int, study: str, notes: Notes
 ) -> Design:
-    paired = _is_paired(members, study, notes)
+    paired = model.two_groups and "block" not in members and _is_paired(members, study, notes)
     failed = members.index[:0]
     message = "Samples with under 1% of the median number of reads were left out"
     if scale == "counts" and not cohort.summed:  # sums of cells answer to `min_cells` instead
         empty = nearly_empty(cohort.values[members["row"].to_numpy()])
         failed, members = members.index[empty], members[~empty]
-        notes.add_if_any("dropped", f"{message}.", failed, study=study)
+        notes.add_if_any("warning", f"{message}.", failed, study=study)
     if "n_cells" in members:
         members = cells.with_enough_cells(members, paired, min_cells, study, notes)
     try:
-        return make_design(members, paired, study, notes)
+        return make_design(members, model, paired, study, notes)
     except InputError as error:
         if len(failed):
             error.args = (f"{message}: {listing(failed)}. {error}",)
@@ -169,7 +175,7 @@ def _design(
 def _logs(cohort: Cohort, design: Design, scale: str, min_count: float, study: str) -> LogValues:
     rows = design.samples["row"].to_numpy()
     sizes = None if cohort.sizes is None else cohort.sizes[rows]
-    logs = from_scale(cohort.values[rows], scale, design.is_test, min_count, sizes)
+    logs = from_scale(cohort.values[rows], scale, design.smallest_group, min_count, sizes)
     if scale == "counts" and np.isnan(logs.values).all():
         advice = f"Check the data and {hints.argument('scale')}, or lower {hints.parameter('min_count')}."
         raise thin_study(study, "has too few reads: no gene has enough counts.", advice)
@@ -203,7 +209,7 @@ def only_paired_study(studies: Iterator[Study], purpose: str) -> Study:
             f"{purpose} cuts one cohort into studies. Give one data set, one contrast, and no "
             f"{hints.argument('study')}."
         )
-    if not first.design.paired:
+    if not first.design.observations.paired:
         raise InputError(
             f"{purpose} orders pairs by a gene's log-ratio. "
             f"Name the column of donors as {hints.argument('pair')}."
@@ -213,6 +219,6 @@ def only_paired_study(studies: Iterator[Study], purpose: str) -> Study:
 
 def some_pairs(study: Study, pairs: np.ndarray, name: str, notes: Notes) -> Study:
     """A subset of a paired study's pairs, given as a mask, keeping the whole cohort's normalisation."""
-    chosen = pairs[study.design.slots // 2]
-    design = make_design(study.design.samples[chosen], True, name, notes)
+    chosen = pairs[study.design.observations.slots // 2]
+    design = make_design(study.design.samples[chosen], study.design.model, True, name, notes)
     return study._replace(name=name, design=design, logs=study.logs.compress(chosen, axis=0))

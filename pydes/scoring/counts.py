@@ -8,12 +8,11 @@ _RATIO_TRIM, _ABUNDANCE_TRIM = 0.3, 0.05
 
 
 def expressed(
-    counts: np.ndarray, is_test: np.ndarray, min_count: float, libraries: np.ndarray | None
+    counts: np.ndarray, smaller: float, min_count: float, libraries: np.ndarray | None
 ) -> np.ndarray:
-    """Genes with about `min_count` reads in as many samples as the smaller group has (Chen et al. 2016)."""
+    """Genes with about `min_count` reads in as many samples as the `smaller` group has (Chen et al. 2016)."""
     counts = np.nan_to_num(counts)
     depths = counts.sum(axis=1) if libraries is None else libraries.mean(axis=1)
-    smaller = min(is_test.sum(), (~is_test).sum())
     needed = min(smaller, 10 + 0.7 * (smaller - 10))
     enough = counts >= (min_count * depths / np.median(depths))[:, None]
     totals = counts.sum(axis=0)

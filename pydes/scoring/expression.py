@@ -31,6 +31,8 @@ class Expression:
         The name of `values` in its container: "X" or a layer's. None for a plain table.
     design
         The container's own formula, such as "~ cell + dex".
+    roles
+        The columns that the container itself names as its "block", "study" or "replicate".
     scale
         The scale that the file's format states, if it does.
     renamed
@@ -49,6 +51,7 @@ class Expression:
     scale: str | None = None
     renamed: pd.Series | None = None
     other_names: dict[str, pd.Series] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
 
 
 def best_rows(genes: pd.Index, means: np.ndarray, notes: Notes, *, study: str = "") -> np.ndarray:

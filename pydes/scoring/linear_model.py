@@ -1,12 +1,16 @@
 """Least squares for every gene at once, each on the observations that it has."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-_COLLINEAR = 1e-7  # a column is spent once this little of its length is left, as in R's lm
+from pydes.designs.matrix import orthonormal
+
 ROUNDING = 1e-11  # log values that differ by less are equal
-_BLOCK_VALUES = 4_000_000
+_SPENT = 1e-7  # an observation with a leverage this close to 1 leaves no residual
+_STACK_VALUES = 500_000
 
 
 class LinearFit(NamedTuple):
@@ -29,65 +33,91 @@ class LinearFit(NamedTuple):
     influence: np.ndarray
 
 
-def fit_genes(
-    values: np.ndarray, contrast: np.ndarray, nuisance: np.ndarray, weights: np.ndarray | None = None
-) -> LinearFit:
-    """Fit observations x genes, with NaN for missing, on the `contrast` column and the `nuisance` columns."""
+class Stack(NamedTuple):
+    """Some genes' weighted values and columns, with zeros where a value is missing.
+
+    Genes that share their columns are one layer, and any other gene is a layer of its own.
+
+    Attributes
+    ----------
+    values, columns, present
+        Layers x genes of the layer, coefficients or 1 x observations.
+    """
+
+    genes: np.ndarray | slice
+    values: np.ndarray
+    columns: np.ndarray
+    present: np.ndarray
+
+
+class Blocks(NamedTuple):
+    """Observations x blocks of ones, and the correlation between two observations of a block."""
+
+    members: sparse.csr_array
+    correlation: float
+
+    def sums(self, rows: np.ndarray) -> np.ndarray:
+        """From ... x observations to ... x blocks."""
+        return np.reshape(rows.reshape(-1, rows.shape[-1]) @ self.members, (*rows.shape[:-1], -1))
+
+    def decorrelated(self, rows: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """Times the inverse root of the correlation matrix, which takes a share of each block's mean away."""
+        sizes, own = np.maximum(self.sums(present), 1), 1 - self.correlation
+        shares = 1 - np.sqrt(own / (own + sizes * self.correlation))
+        return (rows - (self.sums(rows) * shares / sizes)[..., self.members.indices] * present) / np.sqrt(own)
+
+
+def stacks(
+    values: np.ndarray, columns: np.ndarray, weights: np.ndarray | None, width: int = 0
+) -> Iterator[Stack]:
+    """Every gene of observations x genes once. `width` is room for more numbers an observation."""
     missing = np.isnan(values)
-    apart = np.flatnonzero(missing.any(axis=0) | (weights is not None))  # these need a basis of their own
-    if len(apart):
-        values = np.where(missing, 0, values)
-    fit = _fit_block(values, np.ones((len(values), 1)), contrast, nuisance)
-    step = max(1, _BLOCK_VALUES // (nuisance.size + len(values)))
+    is_apart = missing.any(axis=0) | (weights is not None)
+    if not is_apart.all():
+        genes = np.flatnonzero(~is_apart) if is_apart.any() else slice(None)
+        yield Stack(genes, values[:, genes].T[None], columns.T[None], np.ones((1, 1, len(values))))
+    apart, step = np.flatnonzero(is_apart), max(16, _STACK_VALUES // (columns.size + width * len(values)))
     for start in range(0, len(apart), step):
         genes = apart[start : start + step]
-        roots = np.where(missing[:, genes], 0, 1.0 if weights is None else np.sqrt(weights[:, genes]))
-        refit = _fit_block(values[:, genes] * roots, roots, contrast, nuisance)
-        for whole, part in zip(fit, refit, strict=True):
-            whole[..., genes] = part
+        present = ~missing[:, genes].T[:, None]
+        roots = np.where(present, 1.0 if weights is None else np.sqrt(weights[:, genes].T[:, None]), 0)
+        known = np.where(present, values[:, genes].T[:, None], 0)
+        yield Stack(genes, known * roots, columns.T * roots, present.astype(float))
+
+
+def fit_genes(
+    values: np.ndarray, columns: np.ndarray, weights: np.ndarray | None = None, blocks: Blocks | None = None
+) -> LinearFit:
+    """Fit observations x genes, with NaN for missing. The contrast is the last of the `columns`."""
+    fit = LinearFit(*np.empty((4, values.shape[1])), np.empty(values.shape))
+    for stack in stacks(values, columns, weights):
+        if blocks is not None:
+            stack = stack._replace(
+                values=blocks.decorrelated(stack.values, stack.present),
+                columns=blocks.decorrelated(stack.columns, stack.present),
+            )
+        for whole, part in zip(fit, _fit_stack(stack), strict=True):
+            whole[..., stack.genes] = part
     return fit
 
 
-def _fit_block(
-    values: np.ndarray, roots: np.ndarray, contrast: np.ndarray, nuisance: np.ndarray
-) -> LinearFit:
-    """Gram-Schmidt, with a basis for each gene. The values have been multiplied by their weights' `roots`.
-
-    One column of `roots` stands for all genes.
-    """
-    basis: list[np.ndarray] = []
-    residuals = values
-    for column in nuisance.T:
-        direction, _ = _orthonormal(column[:, None] * roots, basis)
-        basis.append(direction)
-        residuals = residuals - direction * _dot(direction, residuals)
-
-    direction, length = _orthonormal(contrast[:, None] * roots, basis)
-    projection = _dot(direction, residuals)
-    residuals = residuals - direction * projection
-    squares = _dot(residuals, residuals)
-    varies = squares + projection**2 > ROUNDING**2 * len(values)
-    leverage = sum(vector**2 for vector in [*basis, direction])
-    df = np.rint(np.count_nonzero(roots, axis=0) - np.sum(leverage, axis=0)) * np.ones(values.shape[1])
+def _fit_stack(stack: Stack) -> LinearFit:
+    basis = orthonormal(stack.columns)
+    direction = basis[:, -1:]
+    projections = stack.values @ basis.swapaxes(1, 2)
+    residuals = np.matmul(projections, basis, out=np.empty_like(stack.values))
+    np.subtract(stack.values, residuals, out=residuals)
+    projection, length = projections[..., -1], np.sum(direction * stack.columns[:, -1:], axis=2)
+    squares = np.einsum("lgo,lgo->lg", residuals, residuals)
+    varies = squares + projection**2 > ROUNDING**2 * residuals.shape[2]
+    leverage = np.sum(basis**2, axis=1, keepdims=True)
+    df = np.rint(np.sum(stack.present - leverage, axis=2)) * np.ones(squares.shape)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         variances = np.where(varies & (df > 0), squares / df, np.nan)
         unscaled_sd = np.where((length > 0) & ~np.isnan(variances), 1 / length, np.nan)
         # A gene that fits perfectly shows no noise of its own, but still needs a direction for it.
-        residuals[:, ~(variances > ROUNDING**2)] = 1
-        residuals *= np.where(leverage < 1 - _COLLINEAR, direction / np.sqrt(1 - leverage), 0)
-    return LinearFit(projection * unscaled_sd, unscaled_sd, variances, df, residuals)
-
-
-def _orthonormal(column: np.ndarray, basis: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """What the basis leaves of a column: its direction and length, both zero if nothing is left."""
-    full_length = np.sqrt(_dot(column, column))
-    for direction in basis:
-        column = column - direction * _dot(direction, column)
-    length = np.sqrt(_dot(column, column))
-    length[length <= _COLLINEAR * full_length] = 0
-    return column / np.where(length > 0, length, np.inf), length
-
-
-def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", *np.broadcast_arrays(left, right))
+        residuals[~(variances > ROUNDING**2)] = 1
+        residuals *= np.where(leverage < 1 - _SPENT, direction / np.sqrt(1 - leverage), 0)
+    by_gene = (projection * unscaled_sd, unscaled_sd, variances, df)
+    return LinearFit._make([*map(np.ravel, by_gene), residuals.reshape(-1, residuals.shape[2]).T])

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pydes.designs.design import donor_names, has_mate
+from pydes.designs.observations import donor_names, has_mate
+from pydes.designs.request import Model
 from pydes.errors import InputError, listing
 from pydes.limits import require_within
 from pydes.notes import Notes
@@ -43,15 +44,18 @@ class Cohort(NamedTuple):
 def load_cohort(
     expression: Expression,
     roles: list[pd.DataFrame],
+    models: list[Model],
     scale: str | None,
     n_jobs: int | None,
     label: str,
     notes: Notes,
 ) -> Cohort:
     """`roles` has a table for each contrast, as `read_roles` gives it."""
-    groupings = (
-        [cells.samples_of_cells(it, expression.source) for it in roles] if "replicate" in roles[0] else []
-    )
+    groupings = [
+        cells.samples_of_cells(rows, model, expression.source)
+        for rows, model in zip(roles, models, strict=True)
+        if "replicate" in rows
+    ]
     if summed := any(len(samples) < len(sample_of) for sample_of, samples in groupings):
         values, roles = _sums(expression, roles, groupings, scale, n_jobs, label, notes)
         weights = sizes = None  # those of cells say nothing about their sums
@@ -147,5 +151,5 @@ def _not_empty(
     if not all(it.any() for it in kept):
         raise InputError(f"{source}: every value is zero or missing.")
     empty = {name: None for it, keep in zip(roles, kept, strict=True) for name in it.index[~keep]}
-    notes.add("dropped", "Samples with only zeros or gaps were left out.", empty, study=label)
+    notes.add("warning", "Samples with only zeros or gaps were left out.", empty, study=label)
     return [it[keep] for it, keep in zip(roles, kept, strict=True)]

@@ -9,6 +9,7 @@ from pydes.scoring.counts import tmm_library_sizes
 from pydes.scoring.expression import Expression
 
 _MAIN_MATRICES = ("X", "counts")  # any other was derived from these, and may be normalised already
+_FILTERED_READS = 0.1  # a filter on expression costs a library less than this share of its reads
 
 
 def own_sizes(expression: Expression, rows: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
@@ -18,12 +19,13 @@ def own_sizes(expression: Expression, rows: np.ndarray, counts: np.ndarray) -> n
     sizes: np.ndarray | None
     if (factors := _layer(expression, "normalizationFactors", rows)) is not None:
         sizes = factors
-    elif (offsets := _layer(expression, "offset", rows)) is not None:
-        sizes = np.exp(offsets)
+    elif (offsets := _layer(expression, "offset", rows)) is not None and offsets.any():
+        # edgeR's offsets are log sizes. EDASeq's are added to log counts, and start as zeros.
+        sizes = np.exp(-offsets if "normalizedCounts" in expression.layers else offsets)
     elif (lengths := _layer(expression, "avgTxLength", rows)) is not None:
         sizes = _length_scaled_sizes(counts, lengths)
     else:
-        sizes = _sample_sizes(expression.samples, rows)
+        sizes = _sample_sizes(expression.samples, rows, counts)
     if sizes is not None and not np.all(np.isfinite(sizes) & (sizes > 0)):
         raise InputError(
             f"{expression.source}: some size or normalisation factors are missing or not positive. "
@@ -53,12 +55,21 @@ def _length_scaled_sizes(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return relative * tmm_library_sizes(counts / relative)
 
 
-def _sample_sizes(sheet: pd.DataFrame, rows: np.ndarray) -> np.ndarray | None:
+def _sample_sizes(sheet: pd.DataFrame, rows: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
     def column(name: str) -> np.ndarray:
         return pd.to_numeric(sheet[name], errors="coerce").to_numpy(float, na_value=np.nan)
 
     if "sizeFactor" in sheet:
-        return column("sizeFactor")[rows, None]
-    if "lib.size" in sheet and "norm.factors" in sheet and np.any(column("norm.factors") != 1):
-        return (column("lib.size") * column("norm.factors"))[rows, None]
-    return None
+        # scuttle's sums keep a size factor only where all their cells happen to have the same.
+        known = ~np.isnan(column("sizeFactor"))
+        if known.all() if "ncells" in sheet else known.any():
+            return column("sizeFactor")[rows, None]
+    if "lib.size" not in sheet or "norm.factors" not in sheet:
+        return None
+    sizes = (column("lib.size") * column("norm.factors"))[rows]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        uncounted = 1 - np.nansum(counts, axis=1) / sizes
+    is_set = np.any(column("norm.factors") != 1) or np.any(
+        (uncounted < -1e-6) | (uncounted > _FILTERED_READS)
+    )
+    return sizes[:, None] if is_set else None

@@ -172,29 +172,28 @@ def to_log(values: np.ndarray, is_test: np.ndarray, scale: str | None, source: s
     """Bring samples x genes to the log scale. `scale` is the user's word, if any."""
     if scale is not None:
         require_possible(values, scale, source)
-    return from_scale(values, scale or tell_scale(values, source), is_test, defaults.MIN_COUNT, None)
+    smaller = min(is_test.sum(), (~is_test).sum())
+    return from_scale(values, scale or tell_scale(values, source), smaller, defaults.MIN_COUNT, None)
 
 
 def from_scale(
-    values: np.ndarray, scale: str, is_test: np.ndarray, min_count: float, sizes: np.ndarray | None
+    values: np.ndarray, scale: str, smaller: float, min_count: float, sizes: np.ndarray | None
 ) -> LogValues:
     """Counts are filtered by `min_count`, and normalised by TMM or by `sizes` (samples x 1 or x genes)."""
     if scale == "counts":
-        return _from_counts(values, is_test, min_count, sizes)
+        return _from_counts(values, smaller, min_count, sizes)
     if _zeros_are_gaps(values, scale):
-        logs = from_scale(np.where(values == 0, np.nan, values), scale, is_test, min_count, sizes)
+        logs = from_scale(np.where(values == 0, np.nan, values), scale, smaller, min_count, sizes)
         return logs._replace(method=f"{logs.method} Zeros lie far below all else, and count as not measured.")
     if scale == "linear":
         return _from_linear(values)
     return LogValues(values, "log", "Values were read as logs, and used as they are.")
 
 
-def _from_counts(
-    values: np.ndarray, is_test: np.ndarray, min_count: float, sizes: np.ndarray | None
-) -> LogValues:
+def _from_counts(values: np.ndarray, smaller: float, min_count: float, sizes: np.ndarray | None) -> LogValues:
     logs = np.full(values.shape, np.nan)
     libraries = None if sizes is None else counts.library_sizes(values, sizes)
-    kept = counts.expressed(values, is_test, min_count, libraries)
+    kept = counts.expressed(values, smaller, min_count, libraries)
     if libraries is not None:
         logs[:, kept] = counts.log_cpm(values, libraries)[:, kept]
     elif kept.any():

@@ -6,13 +6,34 @@ the heavy tails of real data.
 """
 
 import numpy as np
-from scipy import linalg
 
+from pydes.designs.contrasts import Groups
+from pydes.designs.design import Design
 from pydes.scoring.linear_model import LinearFit
 
 _UNEQUAL_SIZES = (1.5, 2)  # the larger group over the smaller: where the correction starts, and is whole
 _UNEQUAL_SPREADS = (1.2, 1.4)  # likewise for the variances, which differ by less in most cohorts of one kind
 _CHANCE_ERRORS = 3  # a few genes cannot show that a group is noisier
+
+
+def group_sizes(design: Design) -> tuple[float, float]:
+    """How many observations carry each side of the contrast. A balanced design has the same on both."""
+    weights, observations = design.basis[:, -1], design.observations
+    carries = np.abs(weights) > 1e-9
+    if observations.paired:
+        return 1, 1
+    if isinstance(design.model.contrast, Groups):
+        slots = (
+            np.unique(observations.slots[design.samples[side].to_numpy()]) for side in ("test", "reference")
+        )
+        test, reference = (max(carries[side].sum(), 1) for side in slots)
+        return test, reference
+    replicates = np.unique(design.columns, axis=0, return_counts=True)[1]
+    sides = weights[carries & (weights > 0)], weights[carries & (weights < 0)]
+    if replicates.min() == replicates.max() > 1 or not all(map(len, sides)):
+        return 1, 1
+    above, below = (side.sum() ** 2 / (side @ side) for side in sides)
+    return above, below
 
 
 def imbalance(sizes: tuple[float, float]) -> float:
@@ -40,11 +61,11 @@ def variance_ratio(fit: LinearFit, moderated: np.ndarray) -> float:
     return float(1 + (ratio - 1) * np.interp(ratio - _CHANCE_ERRORS * error, _UNEQUAL_SPREADS, (0, 1)))
 
 
-def sandwich_df(contrast: np.ndarray, nuisance: np.ndarray, units: np.ndarray) -> float:
-    """The degrees of freedom of the units' summed squared influence (Bell and McCaffrey 2002)."""
-    others = linalg.orth(nuisance / np.linalg.norm(nuisance, axis=0), 1e-9) if nuisance.size else nuisance
-    direction = contrast - others @ (others.T @ contrast)
-    basis = np.column_stack([others, direction / np.linalg.norm(direction)])
+def sandwich_df(basis: np.ndarray, units: np.ndarray) -> float:
+    """The degrees of freedom of the units' summed squared influence (Bell and McCaffrey 2002).
+
+    `basis` is the model's, with the contrast's direction last.
+    """
     left = 1 - np.sum(basis**2, axis=1)
     scaled = basis[:, -1] / np.sqrt(np.where(left > 1e-7, left, np.inf))
     # The units' influences have the covariance diag(own) - shared @ shared.T.

@@ -16,19 +16,30 @@ setMethod("portable", "ANY", function(x, assay, everyAssay) {
     }
 })
 
+# As in model.matrix(), a variable that is not a column of the data is looked up where the formula was written.
+setMethod("portable", "formula", function(x, assay, everyAssay) {
+    found <- mget(all.vars(x), environment(x) %||% emptyenv(), ifnotfound = list(NULL), inherits = TRUE)
+    structure(plain(x), variables = Filter(function(values) is.atomic(values) && length(values) > 1, found))
+})
+
 setMethod("portable", "PydesResult", function(x, assay, everyAssay) x@record)
 
 setMethod("portable", "SummarizedExperiment", function(x, assay, everyAssay) {
     assays <- as.list(SummarizedExperiment::assays(x, withDimnames = FALSE))
+    metadata <- S4Vectors::metadata(x)
+    # muscat's pseudobulk has an assay for each cell type.
+    isByType <- is.null(assay) && length(metadata[["agg_pars"]][["by"]]) == 2
     experiment(
-        chooseAssays(assays, assay, everyAssay), dimnames(x),
+        if (isByType) assays else chooseAssays(assays, assay, everyAssay), dimnames(x),
         SummarizedExperiment::rowData(x, use.names = FALSE), SummarizedExperiment::colData(x),
-        design = plain(attr(x, "design"))
+        design = plain(attr(x, "design")), cellCounts = attr(x, "int_colData")[["n_cells"]],
+        metadata = metadata[names(metadata) %in% c("agg_pars", "countsFromAbundance")]
     )
 })
 
-setMethod("portable", "ExpressionSet", function(x, assay, everyAssay) {
-    assays <- as.list(Biobase::assayData(x))[union("exprs", Biobase::assayDataElementNames(x))]
+setMethod("portable", "eSet", function(x, assay, everyAssay) {
+    assays <- as.list(Biobase::assayData(x))
+    assays <- assays[order(names(assays) != "exprs", names(assays))]
     experiment(chooseAssays(assays, assay, everyAssay), dimnames(x), Biobase::fData(x), Biobase::pData(x))
 })
 
@@ -44,7 +55,9 @@ plain <- function(x) {
     loaded$plain(x)
 }
 
-modelAssays <- c("normalizationFactors", "avgTxLength", "offset", "weights")
+modelAssays <- c(
+    "normalizationFactors", "avgTxLength", "abundance", "length", "offset", "normalizedCounts", "weights"
+)
 
 # The assays that the call does not need become NULL, which spares copying them.
 chooseAssays <- function(assays, assay, everyAssay) {

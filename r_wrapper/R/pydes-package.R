@@ -10,7 +10,7 @@
 #' Long steps report progress as messages of class `pydesProgress`, except while knitr runs.
 #'
 #' @import methods
-#' @importClassesFrom Biobase ExpressionSet
+#' @importClassesFrom Biobase eSet
 #' @importClassesFrom SummarizedExperiment SummarizedExperiment
 #' @keywords internal
 "_PACKAGE"

@@ -1,11 +1,11 @@
 #' Score each gene in each study
 #'
-#' Compares two groups in each study, and gives each gene a z-score that is positive if the gene is higher
-#' in the test group. Counts, linear values and log values are each handled on their own scale.
+#' Fits a linear model to each gene in each study, and gives the contrast a z-score that is positive if the
+#' gene is higher in the test group. Counts, linear values and log values are each handled on their own scale.
 #'
-#' A `DESeqDataSet` brings its design and its size or normalisation factors, a `DGEList` its library sizes,
-#' factors and offsets, and an `EList` its design and weights. The design's other terms are adjusted for,
-#' unless you give `pair` or `covariates`.
+#' A `DESeqDataSet`, `DGEList` or `EList` brings its design, its size factors or offsets, its weights and its
+#' `block`. The design is fitted as it stands, unless you give `design` or `covariates`. A pseudobulk object
+#' of muscat gives a study for each cell type.
 #'
 #' @param data A `SummarizedExperiment` (such as a `DESeqDataSet` or `SingleCellExperiment`), `ExpressionSet`,
 #'   `DGEList`, `EList`, tximport list, genes x samples matrix or data frame, or a path; or a list of these,
@@ -14,13 +14,20 @@
 #'   `c("tissue", "tumor", "normal")`. For several levels, use a list:
 #'   `list("tissue", c("tumor", "cancer"), "normal")`. A named list of contrasts makes a study of each:
 #'   `list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))`.
+#'   Or a column of numbers, such as `"dose"`. Or coefficients of the design, spelled as `model.matrix()` spells
+#'   them: `"groupB - groupA"`, a vector of weights, or the matrix that `limma::makeContrasts()` gives.
 #' @param samples A sample sheet (a data frame or a path), or a list with one for each data set, where
 #'   `data` carries none. It is matched by sample name.
 #' @param study The column that names the studies. Reference samples with no study are shared controls.
 #' @param splitBy,splits,cuts Instead of `study`: a gene whose paired log-ratio orders the pairs, and either
 #'   a number of near-equal subsets or cut points on that log-ratio.
 #' @param pair The column of donors. Each donor's test sample is compared with its own reference.
-#' @param covariates Columns to adjust for, or a formula such as `~ batch + sex`. `~ 1` adjusts for nothing.
+#' @param covariates Columns to adjust for, a formula such as `~ batch + ns(age, 3)`, or a matrix with a row
+#'   for each sample. `~ 1` adjusts for nothing.
+#' @param design The whole model: a formula such as `~ 0 + group + batch`, or a matrix of samples x
+#'   coefficients. Its rows are matched by name, or else taken in the order of the data.
+#' @param block The column of donors, for repeated samples that are not simple pairs. They get one correlation
+#'   for all genes, as from `limma::duplicateCorrelation()`.
 #' @param replicate,minCells For single cells: the column of donors or samples. Counts are summed for each
 #'   replicate, study and group, and sums of fewer than `minCells` cells are left out.
 #' @param minCount The count that a gene must reach in enough samples, as in edgeR's `filterByExpr()`.
@@ -40,11 +47,14 @@
 #' @examples
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' head(zScores(scores))
+#'
+#' # Does the time course differ between the conditions?
+#' scoreStudies(influenza(), "conditionsymptomatic:hour", design = ~ condition * hour, block = "subject")
 #' @export
 setGeneric("scoreStudies", signature = "data", function(
     data, contrast, samples = NULL, study = NULL, splitBy = NULL, splits = NULL, cuts = NULL, pair = NULL,
     covariates = NULL, replicate = NULL, minCells = NULL, assay = NULL, geneId = NULL, idMap = NULL,
-    scale = NULL, test = NULL, seed = NULL, minCount = NULL, nJobs = NULL
+    scale = NULL, test = NULL, seed = NULL, minCount = NULL, nJobs = NULL, design = NULL, block = NULL
 ) {
     callVerb("score")
 })

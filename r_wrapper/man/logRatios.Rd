@@ -28,7 +28,9 @@ named after the studies.}
 \item{contrast}{A column of the sample data, its test level and its reference level:
 \code{c("tissue", "tumor", "normal")}. For several levels, use a list:
 \code{list("tissue", c("tumor", "cancer"), "normal")}. A named list of contrasts makes a study of each:
-\code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.}
+\code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.
+Or a column of numbers, such as \code{"dose"}. Or coefficients of the design, spelled as \code{model.matrix()} spells
+them: \code{"groupB - groupA"}, a vector of weights, or the matrix that \code{limma::makeContrasts()} gives.}
 
 \item{pair}{The column of donors. Each donor's test sample is compared with its own reference.}
 

@@ -23,7 +23,9 @@ scoreStudies(
   test = NULL,
   seed = NULL,
   minCount = NULL,
-  nJobs = NULL
+  nJobs = NULL,
+  design = NULL,
+  block = NULL
 )
 }
 \arguments{
@@ -34,7 +36,9 @@ named after the studies.}
 \item{contrast}{A column of the sample data, its test level and its reference level:
 \code{c("tissue", "tumor", "normal")}. For several levels, use a list:
 \code{list("tissue", c("tumor", "cancer"), "normal")}. A named list of contrasts makes a study of each:
-\code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.}
+\code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.
+Or a column of numbers, such as \code{"dose"}. Or coefficients of the design, spelled as \code{model.matrix()} spells
+them: \code{"groupB - groupA"}, a vector of weights, or the matrix that \code{limma::makeContrasts()} gives.}
 
 \item{samples}{A sample sheet (a data frame or a path), or a list with one for each data set, where
 \code{data} carries none. It is matched by sample name.}
@@ -46,7 +50,8 @@ a number of near-equal subsets or cut points on that log-ratio.}
 
 \item{pair}{The column of donors. Each donor's test sample is compared with its own reference.}
 
-\item{covariates}{Columns to adjust for, or a formula such as \code{~ batch + sex}. \code{~ 1} adjusts for nothing.}
+\item{covariates}{Columns to adjust for, a formula such as \code{~ batch + ns(age, 3)}, or a matrix with a row
+for each sample. \code{~ 1} adjusts for nothing.}
 
 \item{replicate, minCells}{For single cells: the column of donors or samples. Counts are summed for each
 replicate, study and group, and sums of fewer than \code{minCells} cells are left out.}
@@ -69,22 +74,31 @@ al. (2017).}
 0 keeps every gene.}
 
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
+
+\item{design}{The whole model: a formula such as \code{~ 0 + group + batch}, or a matrix of samples x
+coefficients. Its rows are matched by name, or else taken in the order of the data.}
+
+\item{block}{The column of donors, for repeated samples that are not simple pairs. They get one correlation
+for all genes, as from \code{limma::duplicateCorrelation()}.}
 }
 \value{
 A \code{PydesScores}, for \code{\link[=enrichSets]{enrichSets()}}. See \code{\link[=zScores]{zScores()}} and \code{\link[=combineScores]{combineScores()}}.
 }
 \description{
-Compares two groups in each study, and gives each gene a z-score that is positive if the gene is higher
-in the test group. Counts, linear values and log values are each handled on their own scale.
+Fits a linear model to each gene in each study, and gives the contrast a z-score that is positive if the
+gene is higher in the test group. Counts, linear values and log values are each handled on their own scale.
 }
 \details{
-A \code{DESeqDataSet} brings its design and its size or normalisation factors, a \code{DGEList} its library sizes,
-factors and offsets, and an \code{EList} its design and weights. The design's other terms are adjusted for,
-unless you give \code{pair} or \code{covariates}.
+A \code{DESeqDataSet}, \code{DGEList} or \code{EList} brings its design, its size factors or offsets, its weights and its
+\code{block}. The design is fitted as it stands, unless you give \code{design} or \code{covariates}. A pseudobulk object
+of muscat gives a study for each cell type.
 }
 \examples{
 scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 head(zScores(scores))
+
+# Does the time course differ between the conditions?
+scoreStudies(influenza(), "conditionsymptomatic:hour", design = ~ condition * hour, block = "subject")
 }
 \references{
 Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential

@@ -56,27 +56,33 @@ def designed(formula):
     return data
 
 
-def test_an_own_design_holds_unless_the_call_names_donors_or_covariates():
+def test_an_own_design_holds_unless_the_call_names_other_terms():
     data = designed("~ batch + tissue")
     for options in ({}, {"pair": "patient"}, {"covariates": "quality"}, {"covariates": []}):
-        expected = pydes.score(cohort(), CONTRAST, **options or {"covariates": "batch"})
+        expected = pydes.score(cohort(), CONTRAST, **{"covariates": "batch"} | options)
         assert_array_equal(pydes.score(data, CONTRAST, **options).z, expected.z)
 
 
-@pytest.mark.parametrize("study", [None, "site"])
+@pytest.mark.filterwarnings("ignore:.*do not vary in this study")
 @pytest.mark.parametrize(
     "formula",
     ["~ 1", "~ 0 + group", "~ tissue + site:tissue", "~ `site 0tumor` + `site 1tumor` + `site 1normal`"],
 )
-def test_terms_that_restate_the_contrast_add_nothing(formula, study):
-    plain = pydes.score(cohort(), CONTRAST, study=study)
-    assert_array_equal(pydes.score(designed(formula), CONTRAST, study=study).z, plain.z)
+def test_terms_that_restate_the_contrast_within_a_study_add_nothing(formula):
+    plain = pydes.score(cohort(), CONTRAST, study="site")
+    assert_allclose(pydes.score(designed(formula), CONTRAST, study="site").z, plain.z)
 
 
-@pytest.mark.parametrize("formula", ["~ ns(quality, 3) + tissue", "~ (1 | patient) + tissue"])
-def test_a_design_that_cannot_be_used_is_not_ignored_in_silence(formula):
-    with pytest.warns(PydesWarning, match="covariates="):
+@pytest.mark.parametrize("formula", ["~ 0 + group", "~ batch", "~ lost + tissue", "~ tissue +"])
+def test_an_own_design_that_does_not_hold_the_contrast_is_refused(formula):
+    with pytest.raises(InputError, match="covariates="):
         pydes.score(designed(formula), CONTRAST)
+
+
+def test_a_random_effect_of_an_own_design_is_a_block():
+    with pytest.warns(PydesWarning, match="covariates="):
+        scores = pydes.score(designed("~ (1 | patient) + tissue"), CONTRAST)
+    assert_array_equal(scores.z, pydes.score(cohort(), CONTRAST, block="patient").z)
 
 
 def test_the_permutation_test_warns_of_what_it_cannot_use():

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from pydes.enrichment.changes import Changes
 from scipy import stats
 
 import pydes
 from pydes import InputError
-from pydes.enrichment.changes import Changes
 
 CONTRAST = ("group", "test", "reference")
 

@@ -1,6 +1,6 @@
 import numpy as np
-
 from pydes.enrichment.drivers import find_drivers, group_leaders
+
 from pydes.stats.membership import membership_matrix
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import integrate, stats
-
 from pydes.enrichment.gene_evidence import gene_evidence, side
 from pydes.enrichment.gene_test import event_pvalues, probabilities
+from scipy import integrate, stats
+
 from pydes.stats.events import Event
 
 EDGES = [

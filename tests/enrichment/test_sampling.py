@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
-
 from pydes.enrichment.sampling import RandomSets
 from pydes.enrichment.strata import MIN_GENES, stratify
+from scipy import stats
+
 from pydes.stats.membership import membership_matrix
 
 N_GENES = 5000

@@ -35,7 +35,7 @@ def test_degrees_of_freedom_with_covariates_and_repeated_donors():
     influence = np.eye(8)[units].T @ ((weights / np.sqrt(np.diag(leftover)))[:, None] * leftover)
     eigenvalues = np.linalg.eigvalsh(influence @ influence.T)
     expected = eigenvalues.sum() ** 2 / np.sum(eigenvalues**2)
-    assert sandwich_df(design[:, -1], design[:, :-1], units) == pytest.approx(expected)
+    assert sandwich_df(np.linalg.qr(design).Q, units) == pytest.approx(expected)
 
 
 def test_a_noisier_small_group_widens_the_errors():

@@ -8,6 +8,7 @@ import pandas as pd
 from pydes import hints
 from pydes.designs.formula import is_formula
 from pydes.errors import InputError, listing
+from pydes.io.samples.cell_types import with_cell_types
 from pydes.io.samples.names import Names
 from pydes.io.samples.sheets import Matcher, overlaid
 from pydes.io.text.columns import is_gene_name, is_row_numbers, require_column
@@ -18,7 +19,7 @@ from pydes.spelling import clean_labels
 if TYPE_CHECKING:
     from anndata import AnnData
 
-DESCRIBED_IN_UNS = ("X_name", "X_scale", "design")
+DESCRIBED_IN_UNS = ("X_name", "X_scale", "design", "block", "countsFromAbundance", "agg_pars")
 
 
 class Container(NamedTuple):
@@ -65,18 +66,27 @@ def expression_from_container(
     if matcher.sheets:
         added, _ = matcher.describe(matcher.best(Names(clean_labels(samples.index).tolist())))
         samples = overlaid(samples, added)
-    design = container.uns.get("design")
-    return Expression(
+    design, block = container.uns.get("design"), container.uns.get("block")
+    layers = {other: matrix for other, matrix in container.matrices.items() if other != name}
+    # tximeta keeps tximport's three matrices under their own names.
+    if (
+        "length" in layers
+        and container.uns.get("countsFromAbundance", "abundance" in layers and "no") == "no"
+    ):
+        layers.setdefault("avgTxLength", layers["length"])
+    expression = Expression(
         values,
         clean_labels(_genes(var, gene_id, matcher)),
         samples,
         source,
-        layers={other: matrix for other, matrix in container.matrices.items() if other != name},
+        layers=layers,
         matrix=name,
         design=design if is_formula(design) else None,
         scale=container.uns.get("X_scale") if name == "X" else None,
         other_names={str(column): var[column] for column in var if is_gene_name(column)},
+        roles={"block": block} if isinstance(block, str) and block in samples else {},
     )
+    return with_cell_types(expression, container.uns, is_chosen=layer is not None)
 
 
 def _in_memory(table: Any) -> pd.DataFrame:
