@@ -15,6 +15,7 @@ from .api.read_results import read_results as read_results
 from .api.sample_scores import sample_scores as sample_scores
 from .api.scan import scan as scan
 from .api.score import score as score
+from .api.signature_reversal import signature_reversal as signature_reversal
 from .errors import InputError as InputError
 from .errors import PydesWarning as PydesWarning
 from .results.model import Model as Model

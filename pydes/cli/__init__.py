@@ -15,7 +15,7 @@ from pydes.cli.profiles import cluster, decompose
 from pydes.cli.run import run
 from pydes.cli.scan import scan
 from pydes.cli.sets import sets
-from pydes.cli.signatures import sample_scores
+from pydes.cli.signatures import sample_scores, signature_reversal
 from pydes.cli.stopping import stoppable
 from pydes.cli.terminal import with_plain_messages
 from pydes.version import __version__
@@ -28,7 +28,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (example, run, check, score, meta, sample_scores, cluster, decompose, scan, sets, doctor):
+for command in (
+    example,
+    run,
+    check,
+    score,
+    meta,
+    sample_scores,
+    signature_reversal,
+    cluster,
+    decompose,
+    scan,
+    sets,
+    doctor,
+):
     app.command(cls=Command)(with_plain_messages(with_groups(command)))
 
 

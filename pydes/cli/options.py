@@ -47,6 +47,9 @@ MinStudies = Annotated[
 Center = Annotated[
     bool | None, Option(help=with_default("Allow for a shift of all genes in a study.", defaults.CENTER))
 ]
+Independent = Annotated[
+    bool, Option("--independent", help="The result tables are known to share no samples.")
+]
 MinCells = Annotated[
     int | None, count(with_default("With --replicate: the fewest cells in a sum.", defaults.MIN_CELLS))
 ]
@@ -159,9 +162,7 @@ class Search:
         bool | None,
         Option(help=with_default("Keep the model's up and down apart from its null.", defaults.CONSTRAIN)),
     ] = None
-    independent: Annotated[
-        bool, Option("--independent", help="The result tables are known to share no samples.")
-    ] = False
+    independent: Independent = False
 
     def arguments(self, paper: bool) -> dict[str, Any]:
         off_in_paper = {"constrain": False, "center": False} if paper else {}

@@ -1,16 +1,32 @@
-"""``pydes sample-scores``: gene sets as signatures of each sample."""
+"""``pydes sample-scores`` and ``pydes signature-reversal``."""
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import pydes
 from pydes import defaults
 from pydes.cli import words
 from pydes.cli.early import require_gene_sets
 from pydes.cli.groups import without_unset
-from pydes.cli.options import SETS, MaxSize, MinCells, MinCount, MinSize, OutFile, Reading, column
-from pydes.cli.terminal import say, say_notes, write_table
+from pydes.cli.options import (
+    SETS,
+    Center,
+    Independent,
+    Jobs,
+    MaxSize,
+    MinCells,
+    MinCount,
+    MinSize,
+    OutFile,
+    Reading,
+    Seed,
+    column,
+)
+from pydes.cli.source import Source
+from pydes.cli.terminal import say, say_notes, say_table, write_table
+
+_SHOWN = 10
 
 
 def sample_scores(
@@ -39,3 +55,24 @@ def sample_scores(
     write_table(table, out, [*data, *sets, *(reading.samples or [])])
     say_notes(Notes.from_rows(table.attrs["notes"]).table())
     say(f"The scores of {table.shape[1]:,} sets in {len(table):,} samples are in {out}.")
+
+
+def signature_reversal(
+    disease: Annotated[str, Option(metavar="STUDY", help="The study whose change is to be undone.")],
+    out: OutFile,
+    source: Source,
+    center: Center = None,
+    independent: Independent = False,
+    seed: Seed = defaults.SEED,
+    n_jobs: Jobs = None,
+) -> None:
+    """Rank the other studies by the share of one study's change that they undo."""
+    from pydes.notes import Notes
+
+    scores = source.scores(seed, n_jobs)
+    table = pydes.signature_reversal(scores, disease, independent=independent, **without_unset(center=center))
+    write_table(table, out, [words.named_path(item)[1] for item in source.data])
+    say_notes(scores.notes)
+    say_notes(Notes.from_rows(table.attrs["notes"]).table())
+    say_table(f"The share of {disease} that is undone", table.head(_SHOWN))
+    say(f"The whole table is in {out}.")

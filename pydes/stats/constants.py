@@ -41,3 +41,9 @@ SHARED_SIGNAL = 1 / 3
 
 THIN_COVERAGE = 0.5
 """With less of a set than this, beside the study that has most of it, an effect is mostly of other genes."""
+
+SIGNATURE_GENES = 200
+"""A disease's signature. More genes bring in noise, and with fewer it is a single pathway."""
+
+LEAST_RELIABILITY = 0.25
+"""The least share of a signature that is taken as real, so that mere noise has a finite share undone."""

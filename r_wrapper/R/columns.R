@@ -20,6 +20,7 @@ columnMeanings <- c(
     probability = "the probability that the gene shows the event, or belongs to the module",
     fdr = "the false discovery rate among the genes with at least this evidence",
     effect = "the log2 fold change; for a set, the mean of its genes",
+    undone = "the share of the disease's change that the study undoes",
     low = "the lower end of the effect's 95% interval",
     high = "the upper end of the effect's 95% interval",
     z = "the p-value as a z-score, positive for up",

@@ -37,3 +37,27 @@ addSampleScores <- function(data, geneSets, name = "scores", ...) {
     data[[name]] <- scores[rows, , drop = FALSE]
     data
 }
+
+#' Which treatment undoes a disease
+#'
+#' Ranks the other studies by the share of one study's change that they undo. The signature is the disease's 200
+#' clearest genes, weighted by their effects. Samples that a study shares with the disease are allowed for, as
+#' in an experiment of healthy, diseased and treated groups.
+#'
+#' @inheritParams enrichSets
+#' @param disease The name of the study whose change is to be undone.
+#' @return A `DataFrame` by study: first those with a positive share at a q-value of 0.05, then the rest, each by
+#'   its share. `undone` is 1 for a full reversal, 0 for none, and negative for a study that adds to the disease.
+#'   Its `metadata()` has the `signature`, as named weights, and the `notes`.
+#' @examples
+#' flu <- influenza()
+#' times <- list(illness = c("hour", 60, 0), recovery = c("hour", 108, 60))
+#' scores <- scoreStudies(flu[, flu$condition == "symptomatic"], times, pair = "subject")
+#' signatureReversal(scores, "illness")
+#' @export
+signatureReversal <- function(scores, disease, center = NULL, independent = NULL) {
+    callVerb("signature_reversal", asTable = function(table, about) {
+        about$signature <- unlist(about$signature)
+        asDataFrame(table, about)
+    })
+}

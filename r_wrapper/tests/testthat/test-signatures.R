@@ -9,3 +9,11 @@ test_that("sample scores are weighted means, and can be stored beside the sample
     expressionSet <- addSampleScores(Biobase::ExpressionSet(values), signed)
     expect_equal(unname(expressionSet$scores[, 1]), unname(expected))
 })
+
+test_that("a study that undoes another's change ranks first", {
+    reversal <- signatureReversal(scores, "A")
+    expect_identical(reversal$study, c("B", "C"))
+    expect_lt(reversal["C", "high"], 0)
+    expect_true(all(S4Vectors::metadata(reversal)$signature[genes[1:30]] > 0))
+    expect_error(signatureReversal(scores, "D"), "no study 'D'", class = "pydesInputError")
+})
