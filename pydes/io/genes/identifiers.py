@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -25,7 +24,7 @@ _DECORATED = (
     r"([Ee](?i:ns[a-z]*[gtp])\d{11})(?=[._])(?:\.\d+(?:_\d+)?)?(?i:_PAR_Y)?|([NX][MR]_\d+)\.\d+|(\d+)\.0+"
     r"|gene[-:]([A-Za-z].*)"
 )
-_JOINTS, _MAY_BE_JOINED = ("|", ";", ":", ",", "/", " ", "_", "-"), ("other", "symbol")
+_JOINTS, _UNTYPED = ("|", ";", ":", ",", "/", " ", "_", "-"), ("other", "symbol")
 _MONTH = r"(?i:jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)\.?"
 _DATE = (
     rf"\d\d?[-./] ?{_MONTH}(?:[-./ ]\d+)?|\d{{4}}-\d\d-\d\d(?:[ Tt][\d:]+)?|\d\d?/\d\d?/\d+"
@@ -53,17 +52,10 @@ def undecorated(genes: pd.Index) -> pd.Index:
     bare = _bare(genes)
     sample = bare[:: 1 + len(bare) // 100].tolist()
     for joint in _JOINTS:
-        if (
-            2 * sum(joint in name for name in sample) > len(sample)
-            and identifier_type(bare) in _MAY_BE_JOINED
-        ):
+        if 2 * sum(joint in name for name in sample) > len(sample) and identifier_type(bare) in _UNTYPED:
             fields = [name.split(joint) for name in bare.tolist()]
             parts = [_bare(pd.Index([own[at].strip(" ()") for own in fields], dtype=str)) for at in (0, -1)]
-            # TP53_S15 is a site in a gene. In a joined name, each part tells the rows apart by itself.
-            if (
-                all(part.nunique() > 0.8 * bare.nunique() for part in parts)
-                and (part := _best_part(parts)) is not None
-            ):
+            for part in _telling_parts(parts, bare.nunique()):
                 return part
     return bare
 
@@ -73,11 +65,16 @@ def _bare(genes: pd.Index) -> pd.Index:
     return _bare(pd.Index([bare.get(gene, gene) for gene in genes.tolist()], dtype=str)) if bare else genes
 
 
-def _best_part(parts: list[pd.Index]) -> pd.Index | None:
-    """One that pydes knows, and of two the identifier, which never goes out of date."""
-    parts = sorted(parts, key=lambda part: identifier_type(part) == "symbol")
-    plain = (part for part in parts if identifier_type(part) == "Ensembl gene" or parts[0].equals(parts[1]))
-    return next(chain(filter(recognise, parts), plain), None)
+def _telling_parts(parts: list[pd.Index], n_names: int) -> Iterator[pd.Index]:
+    """Those that pydes knows come first, and an identifier that all rows have comes before a symbol."""
+    form = f"{_TYPES['Ensembl gene']}|{_TYPES['Entrez']}"
+    stable = [part for part in parts if part[part.str.fullmatch(form)].nunique() > 0.9 * n_names]
+    # TP53_S15 is a site in a gene. In a joined name, each part tells most rows apart by itself.
+    are_names = all(2 * part.nunique() > n_names for part in parts)
+    symbols = [part for part in parts if are_names and identifier_type(part) == "symbol"]
+    yield from filter(recognise, stable + symbols)
+    yield from (part for part in stable if part[0].startswith("ENS"))
+    yield from parts * parts[0].equals(parts[1])
 
 
 def known_instead(genes: pd.Index, others: Mapping[_Key, Iterable[object]]) -> _Key | None:

@@ -93,7 +93,7 @@ def _stacked(genes: pd.Index, result: ResultTable) -> Iterator[str]:
 
 def _wrong_test(rows: pd.DataFrame, result: ResultTable, narrow: bool) -> Iterator[str]:
     """The p-values must be those of a two-sided test of the effect that stands beside them."""
-    if not result.contrast.has_pvalues:
+    if not result.has("pvalue", "log10p"):
         return
     size, statistic = rows["size"].to_numpy(), rows["statistic"].to_numpy()
     signed, in_errors = is_signed(statistic), (rows["effect"] / rows["error"]).to_numpy()
@@ -144,7 +144,7 @@ def _falls_short(size: np.ndarray, t: np.ndarray) -> bool:
 def _is_too_narrow(rows: pd.DataFrame, result: ResultTable) -> bool:
     """Beside what chance gives, or beside what the table's own statistic does."""
     size, statistic = rows["size"].to_numpy(), rows["statistic"].to_numpy()
-    if result.contrast.has_pvalues and is_signed(statistic) and _falls_short(size, np.abs(statistic)):
+    if result.has("pvalue", "log10p") and is_signed(statistic) and _falls_short(size, np.abs(statistic)):
         return True
     within_threshold = np.mean((statistic == 0) & (size > _SMALL_Z)) > MANY
     return bool(within_threshold or near_null.is_too_narrow(size, rows["mean"].to_numpy()))
@@ -204,7 +204,7 @@ def _pseudobulk() -> str:
 def _contradicted(rows: pd.DataFrame, result: ResultTable, referee: Referee, study: str) -> np.ndarray:
     """The clear genes whose statistic and effect disagree. Only ranks and means may do so often."""
     measured, statistic = rows["z"].notna().to_numpy(), rows["statistic"].to_numpy()
-    has_sign = is_signed(statistic) or not result.contrast.has_pvalues
+    has_sign = is_signed(statistic) or not result.has("pvalue", "log10p")
     opposed = measured & has_sign & (np.sign(statistic) * np.sign(rows["effect"].to_numpy()) < 0)
     clear = measured & (rows["size"].to_numpy() > 2)
     often = (opposed & clear).sum() > MANY * clear.sum() and result.contrast.tool.statistic != "rank"

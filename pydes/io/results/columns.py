@@ -3,15 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import combinations
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import pandas as pd
 
 from pydes import hints
 from pydes.errors import InputError, listing
-from pydes.io.results.pairing import ALIKE, SAME_TEST, likeness, log_effect, numbers, own_effect
-from pydes.io.results.tools import KNOWN_NAMES, TOOLS, USUAL_NAMES, Tool, tool_of
+from pydes.io.results.pairing import ALIKE, SAME_TEST, follows, likeness, log_effect, numbers, own_effect
+from pydes.io.results.tools import KNOWN_NAMES, USUAL_NAMES, Tool, tool_of
 from pydes.io.text.columns import require_column, words
 from pydes.notes import Notes
 from pydes.spelling import column_key
@@ -31,16 +31,11 @@ class ContrastColumns(NamedTuple):
 
     roles: dict[str, int]
     tool: Tool
-    stated: Collection[str] = ()
-    """The roles whose columns the user named."""
+    stated: Collection[str] = ()  # the roles whose columns the user named
 
     @property
     def pvalues(self) -> int | None:
         return self.roles.get("pvalue", self.roles.get("log10p"))
-
-    @property
-    def has_pvalues(self) -> bool:
-        return self.pvalues is not None
 
     @property
     def has_effects(self) -> bool:
@@ -48,7 +43,7 @@ class ContrastColumns(NamedTuple):
 
     @property
     def gives_z(self) -> bool:
-        if self.has_pvalues:
+        if self.pvalues is not None:
             return self.has_effects or "statistic" in self.roles
         return any(scale in self.roles for scale in SCORE_SCALES)
 
@@ -58,50 +53,59 @@ def contrasts_in(table: pd.DataFrame, stated: Mapping[str, int], source: str) ->
 
     `stated` has the columns that the user named. Nothing comes back if no columns add up to a z-score.
     """
-    tool = tool_of({*map(column_key, table.columns), *(bare for it in table for _, bare in _readings(it))})
+    names = table.columns
+    tool = tool_of({*map(column_key, names), *(bare for name in names for _, bare in _readings(name))})
     offers = _offers(table, tool, source)
+    for offered in offers.values():  # a mean with no label serves all contrasts
+        offered["mean"] = offered["mean"] or offers[""]["mean"]
     known = {label: _likeliest(table, own, tool, stated) for label, own in offers.items()}
-    known = {label: columns for label, columns in known.items() if column_key(label) not in _NO_CONTRAST}
     found = {label: own for label, own in known.items() if own.gives_z and (own.has_effects or not label)}
     if stated.keys() - {"mean"}:
         known = found = {"": _meant(found, known[""], stated)}
     known = {label: _with_stated(own, stated) for label, own in known.items()}
+    # Of the columns whose labels make no whole contrast, a p-value may yet find its effect by the numbers.
     named = {at for label in found for at in (*known[label].roles.values(), *offers[label]["effect"])}
-    spare = [at for at in _looking_like(table, "effect") if at not in named]
-    pvalues = _looking_like(table, "pvalue", "log10p")
+    loose = {at: role for at, role in result_columns(table).items() if at not in named}
     contrasts = {}
     for label, own in known.items():
-        if label in found or (own.pvalues in pvalues and own.pvalues not in named):
-            own = _with_own_effect(table, own, offers, spare, source)
-            spare = [at for at in spare if at not in own.roles.values()]
+        if label in found or own.pvalues in loose:
+            own = _with_own_effect(table, own, offers, [at for at in loose if loose[at] == "effect"], source)
             if own.gives_z and (own.has_effects or not label):
                 contrasts[label] = own
+                loose.pop(own.roles.get("effect", -1), None)
     if len(contrasts) > 1:  # a test of all contrasts at once has no effect
         contrasts = {label: own for label, own in contrasts.items() if own.has_effects}
     contrasts = contrasts or {label: own for label, own in known.items() if _is_bare_estimate(table, own)}
     return contrasts if len(contrasts) != 1 else {"": contrasts.popitem()[1]}
 
 
-def result_columns(table: pd.DataFrame) -> list[int]:
-    return _looking_like(table, "effect", "pvalue", "log10p")
+def result_columns(table: pd.DataFrame) -> dict[int, str]:
+    """The role of each column that is an effect or raw p-values by both name and numbers, unlike P_1."""
+    found = {}
+    for at, name in enumerate(table.columns):
+        for label, bare in _readings(name):
+            role, values = KNOWN_NAMES[bare], numbers(table, at).dropna()
+            is_signed = values.min() < 0 or re.search("log|fold", column_key(name))
+            fits = {"effect": is_signed, "log10p": True, "pvalue": values.between(0, 1).all()}.get(role)
+            is_other = bare == "b" or column_key(label) in _NO_CONTRAST  # limma's B is the log odds
+            if fits and values.nunique() > 1 and not is_other and (role == "effect" or not is_adjusted(name)):
+                found[at] = role
+    return found
 
 
-def name_unused(
-    table: pd.DataFrame, contrasts: Collection[ContrastColumns], source: str, notes: Notes
-) -> None:
+def name_unused(table: pd.DataFrame, read: Collection[ContrastColumns], source: str, notes: Notes) -> None:
     """A column that restates none of those in use may be a contrast that is lost, and so is a warning."""
-    used = {at for contrast in contrasts for at in contrast.roles.values()}
-    if unused := [at for at in result_columns(table) if at not in used]:
-        is_lost = not any(contrast.stated for contrast in contrasts) and any(
-            all(likeness(numbers(table, at), numbers(table, other)) < ALIKE for other in used)
-            and not {column_key(label) for label, _ in _readings(table.columns[at])} & {*_NO_CONTRAST, "f"}
-            for at in unused
-        )
-        message = (
-            f"In {source}, the columns {listing(table.columns[unused])} look like results, and were not "
-            f"used. To read them, name them with {hints.argument('columns')}."
-        )
-        notes.add("warning" if is_lost else "dropped", message, table.columns[unused])
+    used = {at for contrast in read for at in contrast.roles.values()}
+    unused = [at for at in result_columns(table) if at not in used]
+    # limma's F test is of all contrasts at once.
+    doubted = (at for at in unused if column_key(table.columns[at]) != "fpvalue")
+    is_lost = any(all(follows(table, at, other) < ALIKE for other in used) for at in doubted)
+    message = (
+        f"In {source}, the columns {listing(table.columns[unused])} look like results, and were not used. "
+        f"To read them, name them with {hints.argument('columns')}."
+    )
+    is_warning = is_lost and not any(contrast.stated for contrast in read)
+    notes.add_if_any("warning" if is_warning else "dropped", message, table.columns[unused])
 
 
 def is_adjusted(name: object) -> bool:
@@ -111,14 +115,11 @@ def is_adjusted(name: object) -> bool:
 def no_contrast(table: pd.DataFrame, stated: Mapping[str, int], source: str) -> InputError:
     """Says what the table lacks, and which of its columns may be that."""
     has = f"It has the columns {listing(table.columns, 12)}."
-    offered = defaultdict(list, {role: [table.columns[at]] for role, at in stated.items()})
-    for name in table.columns:
-        for _, bare in _readings(name):
-            if not is_adjusted(name):
-                offered[KNOWN_NAMES[bare]].append(name)
-    if pvalues := offered["pvalue"] or offered["log10p"]:
+    roles = result_columns(table) | {at: role for role, at in stated.items()}
+    if pvalues := [table.columns[at] for at, role in roles.items() if role in ("pvalue", "log10p")]:
+        effects = [table.columns[at] for at, role in roles.items() if role == "effect"]
         signed = [name for name, column in table.items() if column.dtype.kind == "f" and column.min() < 0]
-        example = {"effect": [*offered["effect"], *signed, "logFC"][0], "pvalue": pvalues[0]}
+        example = {"effect": [*effects, *signed, "logFC"][0], "pvalue": pvalues[0]}
         return InputError(
             f"{source} has p-values but no one effect to give their direction. {has} "
             f"Name the two, as in {hints.argument('columns', example)}."
@@ -151,110 +152,77 @@ def _readings(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _offers(table: pd.DataFrame, tool: Tool, source: str) -> dict[str, _Offers]:
-    """By label. A mean with no label serves them all."""
+    """By label."""
     offers: dict[str, _Offers] = defaultdict(lambda: defaultdict(list), {"": defaultdict(list)})
     readings = [(at, *reading) for at, name in enumerate(table.columns) for reading in _readings(name)]
-    for at, label, bare in readings:
-        if bare in tool.names(KNOWN_NAMES[bare]) and not _ADJUSTED.fullmatch(column_key(label)):
-            offers[label][KNOWN_NAMES[bare]].append(at)
-    bare_names = {(at, label): bare for at, label, bare in readings}
-    for label, own in offers.items():
-        for role, columns in own.items():
-            columns.sort(key=lambda at: tool.names(role).index(bare_names[at, label]))
-            require_column(table, table.columns[columns[0]], source)
-        own["mean"] = own["mean"] or offers[""]["mean"]
+    for role in USUAL_NAMES:
+        for name, (at, label, bare) in product(dict.fromkeys(tool.names(role)), readings):
+            if (
+                bare == name
+                and (key := column_key(label)) not in _NO_CONTRAST
+                and not _ADJUSTED.fullmatch(key)
+            ):
+                offers[label][role].append(require_column(table, table.columns[at], source))
     return offers
 
 
-def _looking_like(table: pd.DataFrame, *roles: str) -> list[int]:
-    """The columns whose names and values both fit one of the roles. P_1 may be a sample, and B is limma's."""
-
-    def fits(role: str, at: int) -> bool:
-        values, name = numbers(table, at).dropna(), table.columns[at]
-        if role == "pvalue":
-            return values.nunique() > 1 and values.between(0, 1).all()
-        return values.nunique() > 1 and bool(values.min() < 0 or re.search("log|fold", column_key(name)))
-
-    return [
-        at
-        for at, name in enumerate(table.columns)
-        for role in {KNOWN_NAMES[bare] for _, bare in _readings(name) if bare != "b"}.intersection(roles)
-        if (role == "effect" or not is_adjusted(name)) and fits(role, at)
-    ]
-
-
-def _likeliest(
-    table: pd.DataFrame, offers: _Offers, tool: Tool, stated: Mapping[str, int]
-) -> ContrastColumns:
+def _likeliest(table: pd.DataFrame, offers: _Offers, tool: Tool, stated: Mapping) -> ContrastColumns:
     roles = {role: offers[role][0] for role in USUAL_NAMES if offers[role] and role != "statistic"}
-    statistics = [at for at in offers["statistic"] if not _is_group_mean(table, at, roles | dict(stated))]
+    given = ContrastColumns(roles | dict(stated), tool)
+    statistics = [at for at in offers["statistic"] if not _is_group_mean(table, at, given)]
     statistics += offers["z"] if "pvalue" in roles else []  # it tells the direction, where no effect does
     offers["statistic"] = [] if tool.statistic == "unusable" else statistics
-    if offers["statistic"]:
-        roles["statistic"] = statistics[0]
-    return ContrastColumns(roles, tool)
+    return ContrastColumns({role: offers[role][0] for role in USUAL_NAMES if offers[role]}, tool)
 
 
-def _is_group_mean(table: pd.DataFrame, at: int, roles: Mapping[str, int]) -> bool:
+def _is_group_mean(table: pd.DataFrame, at: int, contrast: ContrastColumns) -> bool:
     """A statistic's size follows the p-values. A group's mean follows the other group's instead."""
-    values, pvalues = numbers(table, at), ContrastColumns(dict(roles), TOOLS[-1]).pvalues
-    if not any(bare in _GROUP_INITIALS for _, bare in _readings(table.columns[at])) or (
-        pvalues is not None and likeness(values.abs(), numbers(table, pvalues)) > ALIKE
-    ):
+    is_initial = any(bare in _GROUP_INITIALS for _, bare in _readings(table.columns[at]))
+    if not is_initial or (contrast.pvalues is not None and follows(table, at, contrast.pvalues) > ALIKE):
         return False
-    others = set(range(table.shape[1])) - {at, *(column for role, column in roles.items() if role != "mean")}
-    return any(likeness(values, numbers(table, other)) > ALIKE for other in others)
+    others = set(range(table.shape[1])) - {at, *(at for role, at in contrast.roles.items() if role != "mean")}
+    return any(likeness(numbers(table, at), numbers(table, other)) > ALIKE for other in others)
 
 
 def _with_own_effect(
     table: pd.DataFrame, contrast: ContrastColumns, offers: dict[str, _Offers], spare: list[int], source: str
 ) -> ContrastColumns:
     """Of several effects, the one that the p-values test, with the error and statistic that go with it."""
-    roles, named, at = dict(contrast.roles), contrast.roles.get("effect"), contrast.pvalues
-    rivals = next((own["effect"] for own in offers.values() if named in own["effect"]), [])
-    candidates = [*rivals, *spare]
-    if at is None or candidates in ([], [named]) or {"effect", "fold_change"} & set(contrast.stated):
+
+    def beside(column: int | None, role: str) -> list[int]:
+        return next((own[role] for own in offers.values() if column in [*chain(*own.values())]), [])
+
+    named, pvalues = contrast.roles.get("effect"), contrast.pvalues
+    rivals = beside(named, "effect")
+    if pvalues is None or rivals + spare in ([], [named]) or {"effect", "fold_change"} & {*contrast.stated}:
         return contrast
-    effect = own_effect(table, at, candidates)
-    if effect is None and any(
-        likeness(*(log_effect(table, i) for i in (named, it))) < SAME_TEST for it in rivals
-    ):
-        example = {"effect": table.columns[rivals[0]], "pvalue": table.columns[at]}
+    if (effect := own_effect(table, pvalues, rivals + spare)) is None:
+        if all(likeness(log_effect(table, rivals[0]), log_effect(table, at)) > ALIKE for at in rivals[1:]):
+            return contrast
+        example = {"effect": table.columns[rivals[0]], "pvalue": table.columns[pvalues]}
         raise InputError(
             f"{source} has the effects {listing(table.columns[rivals])}, and it is not clear which of them "
-            f"{table.columns[at]!r} tests. Name the two, as in {hints.argument('columns', example)}."
+            f"{example['pvalue']!r} tests. Name the two, as in {hints.argument('columns', example)}."
         )
-    if effect is None:
-        return contrast
-    beside = next(own for own in offers.values() if effect in own["effect"])
-    end = min((other for other in beside["effect"] if other > effect), default=table.shape[1])
-    own = {"effect": effect, "error": next((at for at in beside["error"] if effect < at < end), None)}
-    tested = {
-        column: likeness(numbers(table, column).abs(), numbers(table, at))
-        for offered in offers.values()
-        for column in offered["statistic"]
-        if offered is beside or at in offered["pvalue"] + offered["log10p"]
-    }
-    own["statistic"] = next(
-        (it for it in sorted(tested, key=tested.get)[::-1] if tested[it] > SAME_TEST), None
-    )
-    roles |= {role: column for role, column in own.items() if role not in contrast.stated}
-    return contrast._replace(roles={role: column for role, column in roles.items() if column is not None})
+    end = min((at for at in beside(effect, "effect") if at > effect), default=table.shape[1])
+    errors = [at for at in beside(effect, "error") if effect < at < end]
+    statistics = beside(pvalues, "statistic") + beside(effect, "statistic")
+    statistics = [at for at in statistics if follows(table, at, pvalues) > SAME_TEST]
+    statistics.sort(key=lambda at: -follows(table, at, pvalues))
+    own = {"effect": [effect], "error": errors, "statistic": statistics}
+    kept = {role: at for role, at in contrast.roles.items() if role not in own or role in contrast.stated}
+    return contrast._replace(roles={role: columns[0] for role, columns in own.items() if columns} | kept)
 
 
 def _is_bare_estimate(table: pd.DataFrame, contrast: ContrastColumns) -> bool:
     """An effect and its error stand alone if the user says so, or no column may be p-values of some kind."""
     roles = contrast.roles
-    if "effect" not in roles or not {"error", "variance"} & roles.keys():
+    if "effect" not in roles or (error := roles.get("error", roles.get("variance"))) is None:
         return False
-    error = numbers(table, roles["error"]) if "error" in roles else numbers(table, roles["variance"]) ** 0.5
-    size = (numbers(table, roles["effect"]) / error).abs()
-    return "effect" in contrast.stated or not any(
-        is_adjusted(name)
-        or (numbers(table, at).abs().max() <= 1 and likeness(size, numbers(table, at)) > ALIKE)
-        for at, name in enumerate(table.columns)
-        if at not in roles.values()
-    )
+    size = numbers(table, roles["effect"]).abs() / numbers(table, error) ** (1 if "error" in roles else 0.5)
+    others = (numbers(table, at) for at in range(table.shape[1]) if at not in roles.values())
+    has_pvalues = any(values.abs().max() <= 1 and likeness(size, values) > ALIKE for values in others)
+    return "effect" in contrast.stated or not (has_pvalues or any(map(is_adjusted, table.columns)))
 
 
 def _meant(

@@ -24,6 +24,11 @@ def likeness(first: pd.Series, second: pd.Series) -> float:
     return float(np.nan_to_num(abs(pair.corr("spearman").to_numpy()[0, 1])))
 
 
+def follows(table: pd.DataFrame, first: int, second: int) -> float:
+    """How alike two columns rank the rows, by their sizes."""
+    return likeness(numbers(table, first).abs(), numbers(table, second).abs())
+
+
 def log_effect(table: pd.DataFrame, at: int) -> pd.Series:
     effect = numbers(table, at)
     return effect if (effect < 0).any() else np.log2(effect.where(effect > 0))
@@ -41,7 +46,6 @@ def own_effect(table: pd.DataFrame, pvalues: int, candidates: Sequence[int]) -> 
     fitting = [at for at in fitting if re.search("log|lfc", column_key(table.columns[at]))] or fitting
     # An effect that another exceeds in nearly every row is its shrunken copy.
     whole = [at for at in fitting if all((sizes[at] < sizes[other]).mean() < ALIKE for other in fitting)]
-    closest = [
-        at for at in whole if closeness[at] > _NEARLY_AS_CLOSE * max(map(closeness.__getitem__, whole))
-    ]
+    enough = _NEARLY_AS_CLOSE * max((closeness[at] for at in whole), default=0)
+    closest = [at for at in whole if closeness[at] > enough]
     return min(closest, key=lambda at: (at > pvalues, abs(at - pvalues)), default=None)

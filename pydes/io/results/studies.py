@@ -1,5 +1,6 @@
 """The studies in one table: contrasts side by side, stacked one below another, or a column of scores each."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,6 @@ import pandas as pd
 
 from pydes import hints
 from pydes.errors import InputError, listing
-from pydes.io.results.blocks import decimal_columns, genes_by_contrast
 from pydes.io.results.columns import SCORE_SCALES, ContrastColumns, contrasts_in, is_adjusted, no_contrast
 from pydes.io.results.tools import KNOWN_NAMES, TOOLS
 from pydes.io.text.columns import gene_columns, genes_listed_again, is_row_name, require_column
@@ -38,8 +38,8 @@ class ResultTable:
         """The table in which it is stacked with others."""
         return self.source.removesuffix(f" ({self.level})")
 
-    def has(self, role: str) -> bool:
-        return role in self.contrast.roles
+    def has(self, *roles: str) -> bool:
+        return any(role in self.contrast.roles for role in roles)
 
     def name_of(self, *roles: str) -> str:
         """The name of the column in the first of `roles` that has one, or ""."""
@@ -79,12 +79,7 @@ def studies_in(table: pd.DataFrame, columns: Columns, source: str) -> dict[str, 
         return _one_a_column(table, columns, genes, source)
     if not contrasts:
         raise no_contrast(table, stated, source)
-    again = (
-        []
-        if genes_stated and len(contrasts) == 1
-        else genes_listed_again(table, genes, decimal_columns(table))
-    )
-    own = genes_by_contrast(table, contrasts, genes, again)
+    own = {} if genes_stated and len(contrasts) == 1 else _genes_by_contrast(table, contrasts, genes)
     return {
         " ".join(filter(None, [level, label])): replace(
             result,
@@ -99,6 +94,25 @@ def studies_in(table: pd.DataFrame, columns: Columns, source: str) -> dict[str, 
 
 def within(source: str, part: str) -> str:
     return f"{source} ({part})" if part else source
+
+
+def _genes_by_contrast(
+    table: pd.DataFrame, contrasts: Mapping[str, ContrastColumns], genes: list[int]
+) -> dict[str, list[int]]:
+    """Tables pasted side by side each have their own order of genes. All start with them, or all end so."""
+    if not (again := genes_listed_again(table, genes, decimals := _decimal_columns(table))):
+        return {}
+    blocks = [[at for at in genes if at < again[0]], *([at] for at in again)]
+    places, genes_lead = [min(genes), *again], all(at >= min(genes) for at in decimals)
+    found = {}
+    for label, contrast in contrasts.items():
+        first = min(at for role, at in contrast.roles.items() if role != "mean" or len(contrasts) == 1)
+        found[label] = blocks[min(max(bisect(places, first) - genes_lead, 0), len(again))]
+    return found
+
+
+def _decimal_columns(table: pd.DataFrame) -> list[int]:
+    return [at for at, dtype in enumerate(table.dtypes) if dtype.kind == "f"]
 
 
 def _stated_columns(table: pd.DataFrame, columns: Mapping[str, str], source: str) -> dict[str, int]:
@@ -122,7 +136,7 @@ def _has_negatives(column: pd.Series) -> bool:
 
 def _one_a_column(table: pd.DataFrame, scale: str, genes: list[int], source: str) -> dict[str, ResultTable]:
     """A ranked list, or a genes x studies table of scores."""
-    again = genes_listed_again(table, genes, decimal_columns(table))
+    again = genes_listed_again(table, genes, _decimal_columns(table))
     numeric = [
         at
         for at, name in enumerate(table.columns)
@@ -142,7 +156,7 @@ def _one_a_column(table: pd.DataFrame, scale: str, genes: list[int], source: str
     contrasts = {
         label: ContrastColumns({scale: at}, TOOLS[-1]) for label, at in zip(labels, numeric, strict=True)
     }
-    own = genes_by_contrast(table, contrasts, genes, again)
+    own = _genes_by_contrast(table, contrasts, genes)
     return {
         label: ResultTable(table, within(source, label), contrast, own.get(label, genes))
         for label, contrast in contrasts.items()

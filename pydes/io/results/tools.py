@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 USUAL_NAMES = {
@@ -37,12 +38,12 @@ class Tool:
     log_base: float = 2
     statistic: Literal["t", "normal", "unreliably signed", "likelihood ratio", "rank", "unusable"] = "t"
     """It is "unusable" where it says little of the p-value, as presto's sum of ranks and MAST's z do."""
+    detected: str = ""
+    """The columns with the share of each group's cells that show the gene."""
     status: tuple[str, str] | None = None
     """The column that says whether a gene was tested, and its word for that."""
     groups: tuple[str, str] | None = None
     """The columns that name the test group and the reference."""
-    detected: tuple[str, ...] = ()
-    """The columns with the share of each group's cells that show the gene."""
     cells_as_replicates: bool = False
     adjusted: bool = False
     """Whether its p-values are adjusted, though their name does not say so."""
@@ -53,41 +54,16 @@ class Tool:
         return f"{self.columns.get(role, '')} {USUAL_NAMES[role]}".split()
 
 
+_OfCells = partial(Tool, cells_as_replicates=True)
 # The first that fits is taken. limma and GEO2R need no row, as they use the usual names.
 TOOLS = (
-    Tool(
-        "Seurat before 4",
-        "avglogfc",
-        {"effect": "avglogfc"},
-        log_base=math.e,
-        detected=("pct1", "pct2"),
-        cells_as_replicates=True,
+    _OfCells("Seurat before 4", "avglogfc", {"effect": "avglogfc"}, math.e, detected="pct1 pct2"),
+    _OfCells("Seurat", "avglog2fc|pct1", {"effect": "avglog2fc"}, detected="pct1 pct2"),
+    _OfCells(
+        "scanpy", "logfoldchanges", {"effect": "logfoldchanges"}, 2, "rank", "pctnzgroup pctnzreference"
     ),
-    Tool(
-        "Seurat",
-        "avglog2fc|pct1",
-        {"effect": "avglog2fc"},
-        detected=("pct1", "pct2"),
-        cells_as_replicates=True,
-    ),
-    Tool(
-        "scanpy",
-        "logfoldchanges",
-        {"effect": "logfoldchanges"},
-        statistic="rank",
-        detected=("pctnzgroup", "pctnzreference"),
-        cells_as_replicates=True,
-    ),
-    Tool(
-        "presto",
-        "pctin",
-        {"mean": "avgexpr"},
-        log_base=math.e,
-        statistic="unusable",
-        detected=("pctin", "pctout"),
-        cells_as_replicates=True,
-    ),
-    Tool("MAST", "primerid|cihi prchisq|primerid", statistic="unusable", cells_as_replicates=True),
+    _OfCells("presto", "pctin", {"mean": "avgexpr"}, math.e, "unusable", "pctin pctout"),
+    _OfCells("MAST", "primerid|cihi prchisq|primerid", statistic="unusable"),
     Tool("NEBULA", "logfcintercept pintercept geneid", log_base=math.e),
     Tool(
         "Cuffdiff",

@@ -55,7 +55,7 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
     """
     study, tool = _Study(result, genes, notes, name), result.contrast.tool
     (effect, error), mean, skipped = _log_effect(study), _log_mean(study), _skipped(study)
-    if result.contrast.has_pvalues:
+    if result.has("pvalue", "log10p"):
         statistic = np.where(skipped, np.nan, study.values("statistic"))
         if tool.statistic == "unreliably signed":
             statistic = np.copysign(statistic, effect)
@@ -64,7 +64,7 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
         size = _made_finite(study, _size_of_pvalues(study), t)
         sign = _direction(study, effect, statistic if signed else None, size)
         error = np.where(np.isnan(error), _error_from_statistic(result, effect, t, signed), error)
-    elif not (result.has("z") or result.has("signed_log10p")):
+    elif not result.has("z", "signed_log10p"):
         statistic, stated = effect / np.where(error > 0, error, np.nan), study.values("df")
         size, sign = tails.t_to_z(np.abs(statistic), np.where(stated > 0, stated, np.inf)), np.sign(effect)
         message = "With no p-values or degrees of freedom, effect / error is z. That flatters a small study."
@@ -85,10 +85,10 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
 
 
 def describe_z(result: ResultTable) -> str:
-    if result.contrast.has_pvalues:
+    if result.has("pvalue", "log10p"):
         direction = result.name_of("effect", "fold_change", "statistic")
         return f"{result.name_of('pvalue', 'log10p')}, signed by {direction}"
-    if not result.name_of("z", "signed_log10p"):
+    if not result.has("z", "signed_log10p"):
         return f"{result.name_of('effect')}, against {result.name_of('error', 'variance')}"
     return f"{result.name_of('z', 'signed_log10p')}, as {'z' if result.has('z') else 'signed -log10 p'}"
 
@@ -293,7 +293,7 @@ def _blank(
 
 def _unexpressed(study: _Study, mean: np.ndarray) -> np.ndarray:
     """On a log scale, genes with no reads share the table's lowest mean."""
-    columns = map(study.result.column, study.result.contrast.tool.detected)
+    columns = map(study.result.column, study.result.contrast.tool.detected.split())
     if shares := [study.floats(column) for column in columns if column is not None]:
         return np.sum(shares, axis=0) == 0
     return mean <= (0 if _has_linear_mean(study) else np.fmin.reduce(mean))

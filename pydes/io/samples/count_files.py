@@ -137,7 +137,7 @@ def summed_by_gene(expression: Expression, notes: Notes, study: str) -> Expressi
     if (own := expression.layers.get(_LENGTHS)) is not None:
         # The mean of the transcripts' lengths, weighted by abundance. With no reads, the other samples'.
         lengths = sums / by_gene(expression.values / np.where(own > 0, own, np.inf)).sum()
-        typical = np.exp(np.log(lengths).mean(axis="columns")).fillna(1)
+        typical = lengths.transform(np.log).mean(axis="columns").apply(np.exp).fillna(1)
         layers[_LENGTHS] = lengths.T.fillna(typical).to_numpy()
     return replace(expression, values=sums.to_numpy().T, genes=sums.index, layers=layers)
 

@@ -14,7 +14,7 @@ from pydes.io.genes.identifiers import tidy
 from pydes.io.samples.names import Names
 from pydes.io.samples.sheets import Match, Matcher
 from pydes.io.text.columns import gene_columns, genes_listed_again, is_gene_name, is_row_name, require_column
-from pydes.io.text.numbers import as_floats, holds_numbers, is_number, rows_of_words
+from pydes.io.text.numbers import as_floats, holds_numbers, is_decimal, is_number, rows_of_words
 from pydes.limits import require_within
 from pydes.notes import Notes
 from pydes.scoring.expression import Expression
@@ -53,10 +53,12 @@ def expression_from_table(table: pd.DataFrame, gene_id: str | None, matcher: Mat
     source = matcher.source
     if not matcher.sheets:
         return _expression(_every_value(table, gene_id, source, matcher.notes, matcher.study), None, matcher)
-    first = clean_labels(table.iloc[:, 0])
+    names = int(np.argmin(_numeric(table))) if is_decimal(str(table.iloc[-1, 0])) else 0  # of the rows
+    first = clean_labels(table.iloc[:, names])
     match, in_rows = _orient(table.columns, first, matcher)
     if in_rows:
-        return _expression(table.iloc[:, 1:].loc[:, _numeric(table)[1:]].set_axis(first).T, match, matcher)
+        columns = np.setdiff1d(np.flatnonzero(_numeric(table)), names)
+        return _expression(table.iloc[:, columns].set_axis(first).T, match, matcher)
     samples = np.flatnonzero(match.listed & _numeric(table)).tolist()
     genes, *others = _gene_columns(table, gene_id, source, samples)
     matrix = _by_gene(table, genes, _are_values(table, genes) | match.listed, source)

@@ -97,6 +97,18 @@ def test_joined_identifiers_are_split(form, expected):
     assert pydes.read_results(results(joined)).z.index.tolist() == list(expected)
 
 
+def test_a_part_that_many_rows_lack_does_not_name_them():
+    assembled = [f"MSTRG.{at}" if at % 3 == 0 else gene for at, gene in enumerate(ENSEMBL.index)]
+    assert read(COUNTS.set_axis(pd.Index(assembled) + "|" + SYMBOLS)).genes.tolist() == SYMBOLS
+    unnamed = ENSEMBL.index + "_" + ENSEMBL.mask(np.arange(200) % 3 > 0, "NA")
+    assert read(COUNTS.set_axis(unnamed)).genes.tolist() == ENSEMBL.index.tolist()
+
+
+def test_samples_in_rows_may_be_named_after_their_values():
+    table = (COUNTS.T + 0.5).reset_index(names="mouse").iloc[:, ::-1]
+    np.testing.assert_array_equal(read(table).values[:, ::-1], COUNTS.T + 0.5)
+
+
 def test_another_species_is_named_by_the_column_that_sets_can_match():
     table = COUNTS.set_axis(DOG).assign(gene_name=SYMBOLS)
     adata = anndata.AnnData(COUNTS.T.to_numpy(float), SHEET.set_index("sample"), table[["gene_name"]])
