@@ -31,7 +31,7 @@ def run() -> Iterator[Figure]:
         later = seconds(lambda: _example(folder))
     detail = f"{first:.1f} s, then {later:.1f} s"
     yield Figure(
-        "the first `pydes example`", "seconds more than later runs", first - later, at_most=20, detail=detail
+        "the first `pydes example`", "seconds more than later runs", first - later, at_most=4, detail=detail
     )
 
 

@@ -6,7 +6,7 @@ from pydes.errors import InputError
 LIMITS = {
     "genes": 1_000_000,
     "samples": 100_000,
-    "studies": 400,  # beyond this the mixture kernel's products could overflow
+    "studies": 400,
     "gene sets": 200_000,
     "lines": 10_000_000,
     "values": 250_000_000,

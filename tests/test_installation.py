@@ -48,3 +48,17 @@ def test_an_installation_from_git_compiles_only_once(tmp_path):
     pip("install", f"git+{ROOT.as_uri()}", "--target", tmp_path / "site")
     assert "Compiling" in run_example(tmp_path / "site", tmp_path)
     assert "Compiling" not in run_example(tmp_path / "site", tmp_path)
+
+
+def test_scoring_and_enriching_do_not_even_import_the_compiler():
+    code = """
+import sys, pydes
+simulated = pydes.simulate.expression()
+scores = pydes.score(simulated.data, ("group", "test", "reference"), study="study", pair="donor")
+pydes.enrich(scores, simulated.gene_sets)
+pydes.read_results, pydes.scan
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "pydes.paper.em" in modules
+    assert "numba" not in modules

@@ -8,12 +8,9 @@ from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from pydes.compiled import floored_exp, kernel, log
-
 MAX_PASSES = 1000
 VARIANCE_FLOOR = 1e-6  # as a share of the data's variance
 EMPTY = 1e-12  # added to counts, so that a cluster with no genes divides safely
-_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -142,33 +139,17 @@ def run_em(
     return Fit(parameters, expectation, converged=False)
 
 
-@kernel
 def normalise(log_joint: np.ndarray) -> tuple[float, np.ndarray]:
     """Turn clusters x genes log densities into memberships, in place. Returns the log-likelihood and margins.
 
     A floor keeps memberships clear of subnormal numbers, which are slow.
     """
-    real, floor = log_joint.dtype.type, -60 if log_joint.itemsize == 4 else -200
-    highest, totals, log_likelihood = np.empty(_BLOCK, real), np.empty(_BLOCK, real), 0.0
-    second, margins = np.empty(_BLOCK, real), np.empty(log_joint.shape[1], real)
-    for start in range(0, log_joint.shape[1], _BLOCK):
-        size = min(_BLOCK, log_joint.shape[1] - start)
-        highest[:], second[:], totals[:] = -np.inf, -np.inf, 0
-        for j in range(len(log_joint)):
-            genes = log_joint[j, start:]
-            for i in range(size):
-                higher, lower = (genes[i], highest[i]) if genes[i] > highest[i] else (highest[i], genes[i])
-                highest[i], second[i] = higher, lower if lower > second[i] else second[i]
-        for j in range(len(log_joint)):
-            genes = log_joint[j, start:]
-            for i in range(size):
-                genes[i] = floored_exp(genes[i] - highest[i], floor)
-                totals[i] += genes[i]
-        for i in range(size):
-            log_likelihood += highest[i] + log(totals[i])
-            totals[i], margins[start + i] = real(1) / totals[i], highest[i] - second[i]
-        for j in range(len(log_joint)):
-            genes = log_joint[j, start:]
-            for i in range(size):
-                genes[i] *= totals[i]
-    return log_likelihood, margins
+    highest, second = np.full((2, log_joint.shape[1]), -np.inf, log_joint.dtype)
+    for cluster in log_joint:
+        np.maximum(second, np.minimum(highest, cluster), out=second)
+        np.maximum(highest, cluster, out=highest)
+    log_joint -= highest
+    log_joint.clip(-60 if log_joint.itemsize == 4 else -200, 0, out=log_joint)
+    totals = np.exp(log_joint, out=log_joint).sum(axis=0)
+    log_joint /= totals
+    return float(np.sum(highest + np.log(totals), dtype=float)), highest - second

@@ -10,9 +10,9 @@ from pydes.profiles.preparation import centered, filled, ranks, sphere_correctio
 CORRELATIONS = ("correlation", "spearman")
 _ANGULAR = (*CORRELATIONS, "cosine")
 # Each name that is understood, R's included, and what SciPy calls it.
-LINKAGES = {it: it for it in ("average", "complete", "single", "weighted", "ward")}
+LINKAGES = {name: name for name in ("average", "complete", "single", "weighted", "ward")}
 LINKAGES |= {"mcquitty": "weighted", "ward.D2": "ward"}
-DISTANCES = {it: it for it in (*_ANGULAR, "euclidean", "cityblock", "chebyshev")}
+DISTANCES = {name: name for name in (*_ANGULAR, "euclidean", "cityblock", "chebyshev")}
 DISTANCES |= {"pearson": "correlation", "manhattan": "cityblock", "maximum": "chebyshev"}
 
 

@@ -56,7 +56,7 @@ class PartialMixture(Mixture[PartialClusters]):
             log_heights = np.log(parameters.relevance * np.sqrt(variances[-1] / variances[:-1, None]))
         real = self.deviations.dtype
         terms = [
-            it.astype(real, "C") for it in (means, 0.5 / variances, log_heights, 1 - parameters.relevance)
+            term.astype(real, "C") for term in (means, 0.5 / variances, log_heights, 1 - parameters.relevance)
         ]
         membership = np.repeat(np.log(parameters.weights[:, None]).astype(real), self.n_genes, axis=1)
         add_log_densities(self._blocks, *terms, membership)

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from pydes.compiled import exp, floored_exp, kernel, log, split
+from pydes.compiled import kernel
+from pydes.profiles.elementary import exp, frexp
 
 _BLOCK = 128
 _LN_2 = math.log(2)
@@ -47,7 +48,7 @@ def add_log_densities(
                 x = blocks[block, t, i]
                 fall = decay * (x - mean) * (x - mean) if x == x else zero
                 lift = fall if fall < reach else reach
-                lifts[t, i], backgrounds[t, i] = lift, floored_exp(lift - fall, -reach)
+                lifts[t, i], backgrounds[t, i] = lift, exp(max(lift - fall, -reach))
                 lifted[i] += lift
         for j in range(k):
             fractions[:], exponents[:] = one, zero
@@ -55,13 +56,13 @@ def add_log_densities(
                 mean, decay, log_height, rest = means[j, t], decays[j], log_heights[j, t], rests[j, t]
                 for i in range(_BLOCK):
                     x = blocks[block, t, i]
-                    own = floored_exp(lifts[t, i] + log_height - decay * (x - mean) * (x - mean), -reach)
+                    own = exp(max(lifts[t, i] + log_height - decay * (x - mean) * (x - mean), -reach))
                     density = own + rest * backgrounds[t, i] if x == x else one
-                    fractions[i], exponent = split(fractions[i] * density)
+                    fractions[i], exponent = frexp(fractions[i] * density)
                     exponents[i] += exponent
             genes = log_joint[j, block * _BLOCK : (block + 1) * _BLOCK]
             for i in range(len(genes)):
-                genes[i] += real(_LN_2) * exponents[i] + log(fractions[i]) - lifted[i]
+                genes[i] += real(_LN_2) * exponents[i] + np.log(fractions[i]) - lifted[i]
 
 
 @kernel
@@ -79,6 +80,7 @@ def own_moments(
     """
     real, k, (n_genes, n_experiments) = values.dtype.type, len(rests), values.shape
     zero, one, negligible = real(0), real(1), real(1e-3 if values.itemsize == 4 else 1e-14)
+    reach = real(70 if values.itemsize == 4 else 600)
     moments, members = np.zeros((k, 4, n_experiments)), np.empty(n_genes, np.uint32)
     block, weights = np.zeros((n_experiments, _BLOCK), real), np.empty(_BLOCK, real)
     for j in range(k):
@@ -99,10 +101,9 @@ def own_moments(
                 for i in range(_BLOCK):
                     x = block[t, i]
                     x, weight = (x, weights[i]) if x == x else (zero, zero)
-                    falls = decay * (x - mean) * (x - mean) - other_decay * (x - other_mean) * (
-                        x - other_mean
-                    )
-                    own = weight / (one + rest * exp(falls - log_height))
+                    gap, other_gap = x - mean, x - other_mean
+                    log_odds = decay * gap * gap - other_decay * other_gap * other_gap - log_height
+                    own = weight / (one + rest * exp(min(max(log_odds, -reach), reach)))
                     observed += weight
                     count += own
                     total += own * x

@@ -107,7 +107,7 @@ class _Search(Generic[Parameters]):
                 return
             if k >= _MANY:  # among so many clusters, a restart that trails seldom catches up
                 fits = sorted(fits, key=partial(_trial, self.model))[: (len(fits) + 1) // 2]
-            next_candidate = max(it for it in self.candidates if it < k) if self.exhaustive else 1
+            next_candidate = max(fewer for fewer in self.candidates if fewer < k) if self.exhaustive else 1
             k, earlier = max(k - _stride(k), next_candidate), fits
             fits = list(run_tasks(partial(_cut_down, k=k), self.model, fits, label="", n_jobs=self.n_jobs))
 

@@ -35,7 +35,9 @@ def count_shapes(values: np.ndarray, most: int) -> int:
             return rows - rows @ directions[:k].T @ directions[:k]
 
         n_shuffles = _LENIENT if k else _shuffles(values)  # one component too many does little harm
-        return _beats_shuffles(rest(shapes) * ~gaps, gaps, lambda it: _strongest_share(rest(it)), n_shuffles)
+        return _beats_shuffles(
+            rest(shapes) * ~gaps, gaps, lambda rows: _strongest_share(rest(rows)), n_shuffles
+        )
 
     if most == 0 or not leaves_a_shape(0):
         return 0
