@@ -1,6 +1,7 @@
 """The mixture against a plain transcription of the paper, at 20,000 genes x 7 studies."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pydes
 from benchmarks.harness import Figure, against, seconds
 from benchmarks.job import Job
 from pydes.paper import em
-from pydes.paper.expectation import to_blocks
+from pydes.paper.expectation import expectation, to_blocks
 from pydes.paper.mixture import CONSTRAINED, fit_mixture, starting_point
 from tests.paper import paper
 
@@ -20,7 +21,7 @@ def run() -> Iterator[Figure]:
     z = paper.draw(truth, 20_000, rng)
 
     blocks, doubles = list(to_blocks(z.astype(np.float32))), rng.standard_normal(2 * z.size)
-    one_pass = seconds(lambda: em.step(blocks, truth, CONSTRAINED), 500)
+    one_pass = seconds(lambda: em.step(partial(expectation, blocks), truth, CONSTRAINED), 500)
     exponentials = seconds(lambda: np.exp(doubles), 500)
     detail = against(one_pass, exponentials)
     yield Figure(

@@ -26,8 +26,8 @@ def run_example(site, folder, **settings):
     assert finished.returncode == 0, finished.stderr
     assert (folder / "example-results" / "report.html").is_file()
     assert "Compiling" not in finished.stderr
-    tree = "import pydes; pydes.cluster(pydes.simulate.modules().data, 'hierarchical')"
-    return subprocess.run([sys.executable, "-c", tree], capture_output=True, check=True, **options).stderr
+    code = "import pydes; pydes.decompose(pydes.simulate.processes().data, k=2)"
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, **options).stderr
 
 
 def test_a_wheel_runs_the_example_where_nothing_can_be_cached(tmp_path):
@@ -56,7 +56,7 @@ import sys, pydes
 simulated = pydes.simulate.expression()
 scores = pydes.score(simulated.data, ("group", "test", "reference"), study="study", pair="donor")
 pydes.enrich(scores, simulated.gene_sets)
-pydes.read_results, pydes.scan
+pydes.read_results, pydes.load
 print(*sys.modules)
 """
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()

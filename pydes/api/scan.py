@@ -20,7 +20,7 @@ from pydes.io.samples.accepted import DataSets, SampleSheets
 from pydes.io.samples.data_sets import as_expressions
 from pydes.limits import require_within
 from pydes.notes import Notes
-from pydes.paper.markers import Job, Row, measure_each, ranked
+from pydes.paper.markers import Job, Row, measure, measure_each, ranked
 from pydes.parallel import run_tasks
 from pydes.scoring.cohort import Study, only_paired_study, read_studies
 from pydes.scoring.subsets import PairedCohort
@@ -190,6 +190,10 @@ def _measure_all(
 ) -> pd.DataFrame:
     with checkpointed(checkpoint, _fingerprint(job, genes)) as (finished, add):
         left = genes.get_indexer(markers.difference(list(finished))).tolist()
+        if left and executor is None:
+            # The first runs here, so that any compiling happens once and is announced.
+            first = left.pop(0)
+            add({genes[first]: measure(job, first)})
         size = int(np.clip(len(left) // 64, 1, _MOST_MARKERS_A_TASK))
         tasks = [left[start : start + size] for start in range(0, len(left), size)]
         label = f"Scanning {len(left):,} markers, in batches"

@@ -1,18 +1,20 @@
 """The M-step of the two-level mixture, and EM with Anderson's (1965) acceleration."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pydes.paper.expectation import Expectation, expectation
+from pydes.paper.expectation import Expectation
 from pydes.paper.parameters import Parameters
 
-TOLERANCE = 1e-4  # on the log-likelihood, as in the paper
+EStep = Callable[[Parameters], Expectation]
+
 _REMEMBERED = 11  # steps
 _FIRST_REACH, _AFTER_SUCCESS, _AFTER_FAILURE = 2.0, 1.5, 1 / 8
 _NO_GENES = 1e-20  # added to counts, so that an empty class has a logarithm
+_ROUNDING = float(np.finfo(np.float32).eps)  # a fit's E-steps are in single precision
 _SIGNS = np.array([1.0, -1.0])  # of up and down
 
 
@@ -33,6 +35,8 @@ class Step(NamedTuple):
 
     log_ratio: float
     """The log-likelihood at the start, less that of all genes being null."""
+    rounding: float
+    """How far that may be off."""
     start: np.ndarray
     move: np.ndarray
     information: np.ndarray
@@ -40,40 +44,39 @@ class Step(NamedTuple):
     end: Parameters
 
     @property
-    def converged(self) -> bool:
-        """A step gains at most its squared length in standard errors, which rounding blurs far less."""
-        return bool(self.information @ self.move**2 < TOLERANCE)
+    def gain(self) -> float:
+        """A step gains about its squared length in standard errors, which rounding hardly blurs."""
+        return float(self.information @ self.move**2)
 
 
-def climb(blocks: list[np.ndarray], start: Parameters, bounds: Bounds) -> Iterator[Step]:
+def climb(expect: EStep, start: Parameters, bounds: Bounds) -> Iterator[Step]:
     """Yield the latest good step after each pass over the genes, without end.
 
     EM creeps, so each pass leaps `reach` steps ahead. A leap that lowers the likelihood is taken back.
     """
-    latest = step(blocks, _from_point(_to_point(start), bounds), bounds)
+    latest = step(expect, _from_point(_to_point(start), bounds), bounds)
     history, reach = deque([latest], _REMEMBERED), _FIRST_REACH
-    n_scores = sum(block[:, 0].size for block in blocks)
     while True:
         yield latest
-        leap = step(blocks, _from_point(_ahead(history, reach), bounds), bounds)
-        rounding = float(np.finfo(blocks[0].dtype).eps) * (n_scores + abs(latest.log_ratio))
-        if leap.log_ratio >= latest.log_ratio - rounding:
+        leap = step(expect, _from_point(_ahead(history, reach), bounds), bounds)
+        if leap.log_ratio >= latest.log_ratio - latest.rounding:
             latest, reach = leap, reach * _AFTER_SUCCESS
         else:
             yield latest
-            latest, reach = step(blocks, latest.end, bounds), max(reach * _AFTER_FAILURE, 1)
+            latest, reach = step(expect, latest.end, bounds), max(reach * _AFTER_FAILURE, 1)
         history.append(latest)
 
 
-def step(blocks: list[np.ndarray], parameters: Parameters, bounds: Bounds) -> Step:
-    expected = expectation(blocks, parameters)
+def step(expect: EStep, parameters: Parameters, bounds: Bounds) -> Step:
+    expected = expect(parameters)
     start, end = _to_point(parameters), _maximise(expected, bounds)
     of_means = expected.moments[:, :, 0] / end.variances
     of_states = np.repeat(4 * expected.states.sum(axis=1, keepdims=True), 3, axis=1)
     information = np.append(
         np.full(4, 4 * expected.classes.sum()), np.hstack([of_states, of_means, 2 * of_means])
     )
-    return Step(expected.log_ratio, start, _to_point(end) - start, information, end)
+    rounding = _ROUNDING * (expected.classes.sum() * len(end.states) + abs(expected.log_ratio))
+    return Step(expected.log_ratio, rounding, start, _to_point(end) - start, information, end)
 
 
 def _ahead(history: deque[Step], reach: float) -> np.ndarray:

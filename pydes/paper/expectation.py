@@ -51,14 +51,24 @@ def to_blocks(z: np.ndarray) -> Iterator[np.ndarray]:
         yield np.stack([~missing, scores, scores * scores], axis=1)
 
 
+def coefficients(parameters: Parameters) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The log weight of each class, and two arrays of studies x states x powers.
+
+    The first gives a state's log weight in one study, for an independent gene. The second gives what a study
+    adds to the log weight of a gene that has this state in all studies.
+    """
+    log_classes, in_all_studies = np.log(parameters.classes), parameters.log_ratios()
+    # A missing z weighs 1 in each of its three states. So that every study totals 3, measured ones do too.
+    in_each_study = in_all_studies.copy()
+    in_each_study[:, :, 0] += np.log(3 * parameters.states)
+    log_classes[INDEPENDENT] -= len(in_each_study) * np.log(3)
+    return log_classes, in_each_study, in_all_studies
+
+
 def posteriors(blocks: Iterable[np.ndarray], parameters: Parameters) -> Iterator[Posterior]:
     """Bayes' rule, first within each study for an independent gene, then between the four classes."""
-    ratios = parameters.log_ratios()
-    in_all_studies = ratios.transpose(1, 0, 2).reshape(3, -1)
-    # A missing z weighs 1 in each of its three states. So that every study totals 3, measured ones do too.
-    in_each_study, log_classes = ratios.copy(), np.log(parameters.classes)
-    in_each_study[:, :, 0] += np.log(3 * parameters.states)
-    log_classes[INDEPENDENT] -= len(ratios) * np.log(3)
+    log_classes, in_each_study, in_all_studies = coefficients(parameters)
+    in_all_studies = in_all_studies.transpose(1, 0, 2).reshape(3, -1)
     for powers in blocks:
         states = in_each_study.astype(powers.dtype) @ powers
         concordant = in_all_studies.astype(powers.dtype) @ powers.reshape(-1, powers.shape[-1])

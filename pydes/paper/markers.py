@@ -11,6 +11,8 @@ from pydes.paper.posterior import event_probability, expected_share
 from pydes.scoring.subsets import PairedCohort
 from pydes.stats.events import Event
 
+_TOLERANCE = 1e-3  # on the log-likelihood: enough to rank markers
+
 
 class Job(NamedTuple):
     """All that a worker needs to measure any marker."""
@@ -36,16 +38,18 @@ def measure_each(job: Job, markers: list[int]) -> list[Row]:
 
 
 def measure(job: Job, marker: int) -> Row:
+    from pydes.paper.scan_kernel import compiled_e_step  # loading a stored scan should not wait for numba
+
     ratios = job.cohort.ratios[:, marker]
     subsets = job.split.subsets(ratios)
     z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
-    fit, _ = fit_as_arranged(z, job.constrain)
-    probability = event_probability(z, fit.end, job.event)
+    fit = fit_as_arranged(z, compiled_e_step(z), job.constrain, _TOLERANCE)
+    probability = event_probability(z, fit.parameters, job.event)
     # A probability stops at 1, so by θ alone many faint reversals would outrank a clear-cut subtype.
     evidence = weaker_direction(z, job.event.min_each)
     return Row(
         discordance=float(np.mean(probability * evidence)),
-        theta=expected_share(fit.end, job.event),
+        theta=expected_share(fit.parameters, job.event),
         n_discordant=float(probability.sum()),
         separation=separation(ratios, subsets),
         n_pairs=int(np.sum(subsets >= 0)),

@@ -1,17 +1,20 @@
 """Fits the two-level mixture to z-scores."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from pydes import progress
 from pydes.paper import em
-from pydes.paper.expectation import log_likelihood, to_blocks
+from pydes.paper.expectation import expectation, log_likelihood, to_blocks
 from pydes.paper.parameters import Parameters
 from pydes.paper.posterior import expected_share
 from pydes.parallel import one_blas_thread
 from pydes.stats.events import Event
 
+TOLERANCE = 1e-4  # on the log-likelihood, as in the paper
 MAX_PASSES = 10_000
 # Unbounded, a large study's up component grows so wide that it takes in genes that clearly go down.
 CONSTRAINED = em.Bounds(least_mean=1.0, least_sd=1.0, far_side=3.0)
@@ -30,19 +33,29 @@ class Fit:
     converged: bool
 
 
+class Summit(NamedTuple):
+    """Where EM stopped. `log_ratio` is the log-likelihood, less that of all genes being null."""
+
+    parameters: Parameters
+    log_ratio: float
+    n_passes: int
+    converged: bool
+
+
 def fit_mixture(z: np.ndarray, constrain: bool = True) -> Fit:
     """Fit genes x studies z-scores, with NaN for "not measured". `n_iter` counts passes over the genes.
 
     The fit runs on a canonical arrangement of the data. Acceleration magnifies rounding, so only then is
     the answer the same for any order of genes and studies, and for either direction of the contrast.
     """
-    single = z.T.astype(np.float32, order="C")
+    single = z.T.astype(np.float32, order="C")  # halves the time of a pass
     sign, studies, genes = _arrangement(single)
+    arranged = (single[studies].take(genes, axis=1) * sign).T
     with one_blas_thread():
-        last, n_passes = fit_as_arranged((single[studies].take(genes, axis=1) * sign).T, constrain)
-    parameters = last.end.of_studies(np.argsort(studies))
+        summit = fit_as_arranged(arranged, partial(expectation, list(to_blocks(arranged))), constrain)
+    parameters = summit.parameters.of_studies(np.argsort(studies))
     parameters = parameters if sign > 0 else parameters.mirrored()
-    return Fit(parameters, log_likelihood(z, parameters), n_passes, last.converged)
+    return Fit(parameters, log_likelihood(z, parameters), summit.n_passes, summit.converged)
 
 
 def _arrangement(by_study: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
@@ -58,21 +71,20 @@ def _arrangement(by_study: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
     return sign, studies, np.argsort(keys)
 
 
-def fit_as_arranged(z: np.ndarray, constrain: bool) -> tuple[em.Step, int]:
-    """EM's last step and its number of passes, with the genes and studies in the order of `z`.
+def fit_as_arranged(z: np.ndarray, expect: em.EStep, constrain: bool, tolerance: float = TOLERANCE) -> Summit:
+    """The fit to `z`, whose E-step is `expect`.
 
-    Single precision halves the time of a pass. Where discordant genes are rare, the independent class can
-    settle on null genes and lose them. Then there is a second start.
+    Where discordant genes are rare, the independent class can settle on null genes and lose them. Then there
+    is a second start.
     """
-    blocks = list(to_blocks(z.astype(np.float32, copy=False)))
-    counts, _, squares = sum(block.sum(axis=2).astype(float) for block in blocks).T
-    start, bounds = starting_point(squares / counts), CONSTRAINED if constrain else UNCONSTRAINED
-    best, n_passes = _converge(blocks, start, bounds)
-    if best.converged and expected_share(best.end, Event()) < _RARE:
-        second, more_passes = _converge(blocks, _start_at_the_most_opposed(z, start), bounds)
-        best = second if second.log_ratio > best.log_ratio + _CLEARLY_BETTER else best
-        n_passes += more_passes
-    return best, n_passes
+    bounds = CONSTRAINED if constrain else UNCONSTRAINED
+    start = starting_point(np.nanmean(z**2, axis=0).astype(float))
+    first = _converge(expect, start, bounds, tolerance)
+    if not first.converged or expected_share(first.parameters, Event()) >= _RARE:
+        return first
+    second = _converge(expect, _start_at_the_most_opposed(z, start), bounds, tolerance)
+    best = second if second.log_ratio > first.log_ratio + _CLEARLY_BETTER else first
+    return best._replace(n_passes=first.n_passes + second.n_passes)
 
 
 def starting_point(mean_squares: np.ndarray) -> Parameters:
@@ -95,10 +107,10 @@ def _start_at_the_most_opposed(z: np.ndarray, start: Parameters) -> Parameters:
     return replace(start, classes=np.array([0.79, 0.1, 0.1, 0.01]), states=states)
 
 
-def _converge(blocks: list[np.ndarray], start: Parameters, bounds: em.Bounds) -> tuple[em.Step, int]:
-    steps, n_passes = em.climb(blocks, start, bounds), 1
+def _converge(expect: em.EStep, start: Parameters, bounds: em.Bounds, tolerance: float) -> Summit:
+    steps, n_passes = em.climb(expect, start, bounds), 1
     with progress.step("Fitting the mixture") as advance:
-        while not (latest := next(steps)).converged and n_passes < MAX_PASSES:
+        while (latest := next(steps)).gain >= tolerance and n_passes < MAX_PASSES:
             n_passes += 1
             advance()
-    return latest, n_passes
+    return Summit(latest.end, latest.log_ratio, n_passes, latest.gain < tolerance)

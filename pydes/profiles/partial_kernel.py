@@ -9,8 +9,7 @@ import math
 
 import numpy as np
 
-from pydes.compiled import kernel
-from pydes.profiles.elementary import exp, frexp
+from pydes.compiled import exp, frexp, kernel
 
 _BLOCK = 128
 _LN_2 = math.log(2)

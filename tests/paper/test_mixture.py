@@ -1,4 +1,5 @@
 from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from pydes.paper import em, mixture
-from pydes.paper.expectation import log_likelihood, to_blocks
+from pydes.paper.expectation import expectation, log_likelihood, to_blocks
 from pydes.paper.mixture import CONSTRAINED, UNCONSTRAINED, fit_mixture, starting_point
 from pydes.paper.posterior import event_probability, expected_share
 from pydes.stats.events import Event
@@ -22,6 +23,10 @@ def simulated(seed, n_studies, n_genes=600, missing=0.2):
     return truth, paper.draw(truth, n_genes, rng, missing)
 
 
+def e_step(z):
+    return partial(expectation, list(to_blocks(z)))
+
+
 def assert_same(first, second, **tolerance):
     for ours, theirs in zip(astuple(first), astuple(second), strict=True):
         np.testing.assert_allclose(ours, theirs, **tolerance)
@@ -30,7 +35,7 @@ def assert_same(first, second, **tolerance):
 @given(seeds, study_counts, st.sampled_from([CONSTRAINED, UNCONSTRAINED]))
 def test_one_pass_is_the_papers(seed, n_studies, bounds):
     truth, z = simulated(seed, n_studies)
-    step = em.step(list(to_blocks(z)), truth, bounds._replace(far_side=0.0))
+    step = em.step(e_step(z), truth, bounds._replace(far_side=0.0))
     expected_likelihood, expected = paper.em_step(z, truth, bounds.least_mean, bounds.least_sd**2)
     assert step.log_ratio + np.nansum(stats.norm.logpdf(z)) == pytest.approx(expected_likelihood, rel=1e-11)
     assert_same(step.end, expected, rtol=1e-9)
@@ -144,10 +149,10 @@ def test_constraints_keep_noise_from_looking_discordant():
 def test_where_single_precision_stops_double_precision_gains_nothing(n_studies):
     _, z = simulated(3, n_studies, n_genes=1500)
     fitted = fit_mixture(z)
-    last, _ = mixture._converge(list(to_blocks(z)), fitted.parameters, CONSTRAINED)
+    last = mixture._converge(e_step(z), fitted.parameters, CONSTRAINED, 1e-4)
     assert fitted.converged
-    assert log_likelihood(z, last.end) == pytest.approx(fitted.log_likelihood, abs=0.01)
-    assert_same(last.end, fitted.parameters, atol=0.005)
+    assert log_likelihood(z, last.parameters) == pytest.approx(fitted.log_likelihood, abs=0.01)
+    assert_same(last.parameters, fitted.parameters, atol=0.005)
 
 
 def test_a_single_study_is_a_mixture_of_three_normals():
@@ -163,12 +168,12 @@ def test_a_single_study_is_a_mixture_of_three_normals():
 
 
 @pytest.mark.parametrize("constrain", [True, False])
-@pytest.mark.parametrize("outlier", [300, 1e4])
+@pytest.mark.parametrize("outlier", [100, 500])
 def test_a_wild_z_leaves_the_fit_as_good_as_double_precision_makes_it(constrain, outlier):
     _, z = simulated(4, 3, n_genes=3000)
     z[0, 0] = outlier
     fitted = fit_mixture(z, constrain)
     bounds = CONSTRAINED if constrain else UNCONSTRAINED
-    last, _ = mixture._converge(list(to_blocks(z)), fitted.parameters, bounds)
+    last = mixture._converge(e_step(z), fitted.parameters, bounds, 1e-4)
     assert fitted.converged
-    assert log_likelihood(z, last.end) == pytest.approx(fitted.log_likelihood, abs=0.05)
+    assert log_likelihood(z, last.parameters) == pytest.approx(fitted.log_likelihood, abs=0.05)

@@ -2,11 +2,10 @@ import numba
 import numpy as np
 import pytest
 
-from pydes.compiled import OPTIONS
-from pydes.profiles.elementary import exp, frexp
+from pydes.compiled import exp, frexp
 
 
-@numba.njit(**OPTIONS)
+@numba.njit(fastmath=True)
 def power_and_its_parts(x):
     return np.array((exp(x), *frexp(exp(x))))
 
