@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pydes.designs.splits import Split, partition_name, separation
-from pydes.paper.mixture import fit_as_arranged
+from pydes.paper.mixture import TOLERANCE, fit_as_arranged
 from pydes.paper.posterior import event_probability, expected_share
 from pydes.scoring.subsets import PairedCohort
 from pydes.stats.events import Event
 
-_TOLERANCE = 1e-3  # on the log-likelihood: enough to rank markers
+_TOLERANCE_A_GENE = 5e-8  # on the log-likelihood; it leaves a marker's discordance good to about 1%
 
 
 class Job(NamedTuple):
@@ -43,7 +43,7 @@ def measure(job: Job, marker: int) -> Row:
     ratios = job.cohort.ratios[:, marker]
     subsets = job.split.subsets(ratios)
     z = job.cohort.z_without(marker, subsets, job.split.n_subsets)
-    fit = fit_as_arranged(z, compiled_e_step(z), job.constrain, _TOLERANCE)
+    fit = fit_as_arranged(z, compiled_e_step(z), job.constrain, max(TOLERANCE, _TOLERANCE_A_GENE * len(z)))
     probability = event_probability(z, fit.parameters, job.event)
     # A probability stops at 1, so by θ alone many faint reversals would outrank a clear-cut subtype.
     evidence = weaker_direction(z, job.event.min_each)

@@ -13,7 +13,7 @@ from pydes.paper.expectation import Expectation, coefficients
 from pydes.paper.parameters import DOWN, INDEPENDENT, NULL, UP, Parameters
 
 _BLOCK = 256
-_ZERO, _ONE, _FLOOR, _LN_2 = np.float32([0, 1, -30, math.log(2)])
+_ZERO, _ONE, _FLOOR, _LN_2 = map(np.float32, (0, 1, -30, math.log(2)))
 
 
 def compiled_e_step(z: np.ndarray) -> EStep:
