@@ -6,7 +6,7 @@ from pydes.errors import InputError
 LIMITS = {
     "genes": 1_000_000,
     "samples": 100_000,
-    "studies": 400,
+    "studies": 500,
     "gene sets": 200_000,
     "lines": 10_000_000,
     "values": 250_000_000,

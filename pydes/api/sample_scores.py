@@ -73,8 +73,8 @@ def sample_scores(
     if contrast is None and (study or pair or replicate):
         needing = hints.argument("study" if study else "pair" if pair else "replicate")
         raise InputError(f"With {needing}, say which groups are compared, as {hints.argument('contrast')}.")
-    request, notes = Request.parse(contrast or _HALVES, study=study, pair=pair, replicate=replicate), Notes()
-    used = request.column_names() if contrast else []
+    request = Request.parse(contrast or _HALVES, None, study=study, pair=pair, replicate=replicate)
+    used, notes = request.column_names() if contrast else [], Notes()
     with as_expressions(
         data, samples=samples, layer=layer, gene_id=gene_id, id_map=id_map, used=used, notes=notes
     ) as data_sets:
@@ -95,7 +95,7 @@ def _in_halves(expression: Expression) -> Expression:
         raise InputError(f"{expression.source}: scores compare samples, and need at least 4 of them.")
     column, *halves = _HALVES
     added: dict[str, Any] = {column: np.resize(halves, len(expression.samples))}
-    return replace(expression, samples=expression.samples.assign(**added))
+    return replace(expression, samples=expression.samples.assign(**added), design=None, roles={})
 
 
 def _centred(study: Study) -> pd.DataFrame:

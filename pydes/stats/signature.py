@@ -27,7 +27,7 @@ from scipy import sparse
 
 from pydes.stats.constants import LEAST_RELIABILITY, PRIOR_DF, SIGNATURE_GENES, TABLE_DF
 from pydes.stats.estimates import Estimates
-from pydes.stats.genes import Genes
+from pydes.stats.genes import Genes, known_mean
 from pydes.stats.near_null import correlation_near_zero
 from pydes.stats.sets import gene_counts, set_estimates
 
@@ -109,9 +109,7 @@ def _posterior_means(own: Estimates, is_table_of_errors: bool) -> np.ndarray:
 
 def _error_ratios(estimates: Estimates, disease: int) -> np.ndarray:
     """t/s of a typical gene, by study."""
-    return np.ma.median(np.ma.masked_invalid(estimates.error / estimates.error[:, [disease]]), axis=0).filled(
-        np.nan
-    )
+    return np.exp(known_mean(np.log(estimates.error / estimates.error[:, [disease]]), 0)[0])
 
 
 def _shared_noise(genes: Genes, disease: int) -> tuple[np.ndarray, np.ndarray]:

@@ -145,7 +145,7 @@ def test_constraints_keep_noise_from_looking_discordant():
     assert expected_share(fit_mixture(z).parameters, Event()) < 0.01
 
 
-@pytest.mark.parametrize("n_studies", [2, 16, 400])
+@pytest.mark.parametrize("n_studies", [2, 16, 500])
 def test_where_single_precision_stops_double_precision_gains_nothing(n_studies):
     _, z = simulated(3, n_studies, n_genes=1500)
     fitted = fit_mixture(z)
