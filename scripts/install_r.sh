@@ -5,7 +5,7 @@ set -euo pipefail
 
 bioconductor=(ALL Biobase BiocStyle DelayedArray DESeq2 edgeR GSEABase limma org.Hs.eg.db qusage
     S4Vectors SingleCellExperiment SummarizedExperiment)
-cran=(ggplot2 jsonlite knitr lintr Matrix mclust metafor pheatmap png PoissonBinomial RcppTOML
+cran=(ggplot2 jsonlite knitr lintr Matrix mclust metafor pheatmap PoissonBinomial RcppTOML
     remotes reticulate rmarkdown statmod testthat tibble withr)
 
 names=()

@@ -50,6 +50,14 @@ def _sequence(value: Value) -> list[Any]:
     return plain if isinstance(plain, list) else [plain]
 
 
+def _by_name(value: Value) -> Any:
+    """A column's name, or a value for each study or sample. A factor keeps the order of its levels."""
+    column = to_column(value)
+    if column is None or (len(value) == 1 and not value.has("names")):
+        return _plain(value, named=True)
+    return pd.Series(column, value["names"].data or None)
+
+
 def _contrast(value: Value) -> Any:
     """Its parts go by position, so names that say otherwise must not be ignored."""
     if value.has("dim"):  # as limma's makeContrasts() gives
@@ -208,5 +216,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "markers": _sequence,
     "studies": _sequence,
     "groups": _groups,
+    "x": _by_name,
+    "by": _by_name,
     "parts": _named_scores,
 }

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from inspect import signature
+from typing import Any
 
 import pandas as pd
 
 import pydes
 from pydes import hints
 from pydes.bridge.arguments import read_arguments
-from pydes.bridge.plots import draw
+from pydes.bridge.plots import for_ggplot
 from pydes.bridge.views import AnyResult, views
 from pydes.errors import InputError
 from pydes.notes import Notes
+from pydes.pl import figures
+from pydes.pl.figures.kinds import Figure
 from pydes.r.replies import reply
 from pydes.r.values import Value
 from pydes.results.enrichment import EnrichmentTables
@@ -24,7 +27,7 @@ from pydes.store.r_object import to_r
 
 def call(name: str, arguments: Value) -> Value:
     keywords = read_arguments(arguments)
-    verb = _OWN.get(name) or getattr(keywords.pop("result", pydes), name)  # a result's method, or a verb
+    verb = _verb(name, keywords)
     for parameter in signature(verb).parameters.values():
         is_required = parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD
         if is_required and parameter.name not in keywords:
@@ -32,7 +35,18 @@ def call(name: str, arguments: Value) -> Value:
     return reply(_described(verb(**keywords)))
 
 
+def _verb(name: str, keywords: dict[str, Any]) -> Callable[..., object]:
+    """A figure, a call of the bridge's own, a method of the result among `keywords`, or a public verb."""
+    if name.startswith("pl."):
+        figure = getattr(figures, name.removeprefix("pl."))
+        keywords[next(iter(signature(figure).parameters))] = keywords.pop("result")
+        return figure
+    return _OWN.get(name) or getattr(keywords.pop("result", pydes), name)
+
+
 def _described(returned: object) -> object:
+    if isinstance(returned, Figure):
+        return {"plain": for_ggplot(returned)}
     if isinstance(returned, AnyResult):
         return {"record": to_r(returned.whole_record()), "views": views(returned)}
     if not isinstance(returned, pd.DataFrame):
@@ -73,7 +87,6 @@ def _gene_columns(
 
 _OWN: dict[str, Callable[..., object]] = {
     "combine": lambda parts, **options: pydes.combine(*parts, **options),
-    "draw": draw,
     "gene_columns": _gene_columns,
     "gene_ontology": lambda: pydes.datasets.gene_ontology(),
     "gene_sets": lambda gene_sets, **options: pydes.gene_sets(gene_sets, **options),

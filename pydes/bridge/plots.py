@@ -1,26 +1,25 @@
-"""Draws a plot of ``pydes.pl`` for R: as pixels for its graphics device, or into a file."""
+"""The figures of ``pydes.pl`` as lists and tables, which R draws with ggplot2."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-import pydes
-from pydes.r.values import Value, numbers
+from pydes.pl import palette
+from pydes.pl.figures.kinds import Figure, Grid, Intervals
 
 
-def draw(
-    plot: str, width: float, height: float, dpi: float, file: str | None = None, **options: Any
-) -> Value | None:
-    """`width` and `height` are in inches. The pixels are laid out as R's ``nativeRaster``."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    figure = Figure((width, height), dpi, layout="constrained")
-    canvas = FigureCanvasAgg(figure)
-    getattr(pydes.pl, plot)(options.pop("result"), ax=figure.add_subplot(), **options)
-    if file is not None:
-        figure.savefig(file)
-        return None
-    canvas.draw()
-    pixels = np.asarray(canvas.buffer_rgba())
-    return numbers("integer", pixels.view("<i4")).having({"dim": numbers("integer", pixels.shape[:2])})
+def for_ggplot(figure: Figure) -> dict[str, Any]:
+    colours = {name.lower(): getattr(palette, name) for name in ("INK", "MUTED", "FAINT", "MISSING", "DARK")}
+    parts = vars(figure) | {"kind": type(figure).__name__, "caption": figure.caption, "palette": colours}
+    if parts.get("scale") is not None:
+        parts["scale"] = vars(parts["scale"])
+    if isinstance(figure, Intervals):
+        parts["x_limits"] = figure.x_limits
+    if isinstance(figure, Grid) and figure.block_names is not None:
+        parts["block_names"] = figure.block_names.rename_axis("block").to_frame("row")
+    if isinstance(figure, Grid) and figure.tree is not None:
+        corners = pd.DataFrame(figure.tree.reshape(-1, 2), columns=["height", "row"])
+        corners["height"] /= corners["height"].max() or 1
+        parts["tree"] = corners.assign(merge=np.arange(len(corners)) // 4)
+    return parts

@@ -1,13 +1,13 @@
 """What R shows of a result beyond its record's tables, worked out now so that it opens without Python."""
 
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pydes import notes
-from pydes.pl import data, findings
+from pydes.bridge.plots import for_ggplot
+from pydes.pl import figures
 from pydes.r.values import text
 from pydes.results.enrichment import EnrichmentTables
 from pydes.results.modules import Modules
@@ -15,8 +15,6 @@ from pydes.results.processes import Processes
 from pydes.results.scores import Scores
 
 AnyResult = Scores | EnrichmentTables | Modules | Processes
-
-_MOST_LEADERS = 50  # of one verdict: more than a figure has room for
 
 
 def views(result: AnyResult) -> dict[str, Any]:
@@ -40,8 +38,7 @@ def _enrichment(result: EnrichmentTables) -> dict[str, Any]:
     return {
         "model": model | {"beyond_noise": {"found": noise.found, "pvalue": noise.pvalue}},
         "directions": result.directions,
-        "margins": data.gene_margins(result),
-        "leaders": [text(islice(findings.distinct(result, it), _MOST_LEADERS)) for it in findings.of(result)],
+        "figure": None if result.by_study is None else for_ggplot(figures.effects(result)),
         "members": {"rows": result.membership.indices + 1, "sizes": np.diff(result.membership.indptr)},
     }
 

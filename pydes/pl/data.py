@@ -1,51 +1,19 @@
 """The numbers behind each picture of an enrichment, which the plots and the report both draw."""
 
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pydes import hints
-from pydes.errors import InputError, listing, require_choice, require_count, require_share
-from pydes.pl import labels
+from pydes.errors import InputError, require_share
+from pydes.pl.figures.wording import effect_name
 from pydes.results.enrichment import EnrichmentTables
-from pydes.stats.constants import LEVEL
+from pydes.results.scores import Scores
 from pydes.stats.estimates import critical_t
 
 _BINS = 61
-
-
-def named(names: str | Iterable[str], known: pd.Index, what: str) -> list[str]:
-    """One name or several, as a list. An unknown name is refused."""
-    wanted = [str(name) for name in (names if pd.api.types.is_list_like(names) else [names])]
-    if not wanted:
-        raise InputError(f"Name at least one {what}.")
-    for name in wanted:
-        if name not in known:
-            raise unknown(name, known, what)
-    return list(dict.fromkeys(wanted))
-
-
-def unknown(name: str, known: pd.Index, what: str) -> InputError:
-    """A refusal, with the nearest known names."""
-    near = [it for it in known if name.casefold() in it.casefold()] or get_close_matches(name, list(known))
-    advice = f"Did you mean {listing(near, 3)}?" if near else f"It has {listing(known)}."
-    return InputError(f"The result has no {what} named {name!r}. {advice}")
-
-
-def chosen_sets(result: EnrichmentTables, sets: int | str | Iterable[str]) -> pd.DataFrame:
-    """The rows of `result.sets` for a number of the best sets, one of each group, or for the named ones."""
-    if isinstance(sets, int | np.integer):
-        require_count("sets", sets)
-        return result.sets.drop_duplicates("group").head(sets)
-    return result.sets.loc[named(sets, result.sets.index, "tested set")]
-
-
-def is_significant(sets: pd.DataFrame, max_q: float) -> np.ndarray:
-    require_share("max_q", max_q, above_zero=True)
-    return sets["qvalue"].to_numpy() <= max_q
 
 
 class SetEffects(NamedTuple):
@@ -55,8 +23,11 @@ class SetEffects(NamedTuple):
     low: pd.DataFrame
     high: pd.DataFrame
     qvalue: pd.DataFrame
-    calls: np.ndarray  # 1 where a set is significantly up in a study, −1 where it is down, and else 0
+    calls: np.ndarray  # its directions: +1, −1 or 0
     scale: str  # what the values are
+    n_genes: pd.DataFrame
+    thin: pd.DataFrame
+    shared: pd.DataFrame  # the values, put on the same genes in every study
 
 
 def set_effects(result: EnrichmentTables) -> SetEffects:
@@ -64,7 +35,8 @@ def set_effects(result: EnrichmentTables) -> SetEffects:
     sets, studies, long = result.sets.index, result.scores.z.columns, result.by_study
     blank = pd.DataFrame(np.nan, sets, studies)
     if long is None:
-        return SetEffects(result.directions, blank, blank, blank, np.zeros(blank.shape, int), "direction")
+        calls = np.zeros(blank.shape, int)
+        return SetEffects(result.directions, blank, blank, blank, calls, "direction", blank, blank > 0, blank)
     cells = sets.get_indexer(pd.Index(long["set"])), studies.get_indexer(pd.Index(long["study"]))
 
     def wide(column: str) -> pd.DataFrame:
@@ -73,10 +45,23 @@ def set_effects(result: EnrichmentTables) -> SetEffects:
         return pd.DataFrame(values, sets, studies)
 
     effect, z, qvalue = wide("effect"), wide("z"), wide("qvalue")
-    calls = np.where(qvalue <= LEVEL, np.sign(z), 0).astype(int)
+    calls = wide("direction").to_numpy(int)
+    coverage = wide("n_genes"), wide("thin") > 0
     if (effect.isna().all() & z.notna().any()).any():
-        return SetEffects(z, blank, blank, qvalue, calls, "z-score")
-    return SetEffects(effect, wide("low"), wide("high"), qvalue, calls, "mean log2 fold change")
+        return SetEffects(z, blank, blank, qvalue, calls, "z-score", *coverage, blank)
+    scale = f"mean {effect_name(result.scores)}"
+    return SetEffects(
+        effect, wide("low"), wide("high"), qvalue, calls, scale, *coverage, wide("shared_effect")
+    )
+
+
+def directions(effects: SetEffects, max_q: float | None) -> pd.DataFrame:
+    """Sets x studies: the result's directions, or those of them whose q-value is at most `max_q`."""
+    table = pd.DataFrame(effects.calls, effects.values.index, effects.values.columns)
+    if max_q is None:
+        return table
+    require_share("max_q", max_q, above_zero=True)
+    return table.where(effects.qvalue <= max_q, 0)
 
 
 def require_by_study(result: EnrichmentTables) -> None:
@@ -101,76 +86,22 @@ def gene_margins(result: EnrichmentTables) -> pd.DataFrame:
 
 def pooled_genes(result: EnrichmentTables) -> pd.DataFrame | None:
     """Each gene's meta-analysis. A result of format 1 lacks the standard errors for one."""
-    scores = result.scores
-    return None if result.by_study is None else scores.meta_analysis().reindex(scores.z.index)
-
-
-class SetGenes(NamedTuple):
-    """The genes that are shown of one set: its drivers, with like profiles together, then the rest."""
-
-    values: pd.DataFrame
-    probability: np.ndarray
-    n_drivers: int
-    limit: float  # of the colour scale
-    caption: str
-
-
-def set_genes(result: EnrichmentTables, name: str, max_genes: int | None, values: str = "z") -> SetGenes:
-    require_choice("values", values, ("z", "effects"))
-    members = result.members[name]
-    z, probability = result.scores.z.loc[members], result.genes["probability"].loc[members].to_numpy()
-    is_driver = members.isin(result.drivers.loc[result.drivers["set"] == name, "gene"])
-    # Many probabilities round to 1 or 0, and among those the strongest genes are the ones to show.
-    order = np.lexsort((-np.nansum(np.abs(z.to_numpy()), axis=1), -probability.round(3), ~is_driver))
-    order, n_drivers = order[:max_genes], int(is_driver.sum())
-    order[:n_drivers] = order[:n_drivers][_along_main_contrast(z.to_numpy()[order[:n_drivers]])]
-
-    table = z.iloc[order] if values == "z" else result.scores.effects.loc[members[order]]
-    if table.isna().all(axis=None):
-        raise InputError(f"These scores came without effect sizes. Use {hints.argument('values', 'z')}.")
-    limit = colour_limit(table.to_numpy())
-    caption = f"{labels.count(n_drivers, 'driver')} among {labels.count(len(members), 'gene')}"
-    if len(order) < len(members):
-        caption += f" (top {len(order)} shown)"
-    limit = min(max(limit, 3), 8) if values == "z" else limit
-    return SetGenes(table, probability[order], min(n_drivers, len(order)), limit, caption)
-
-
-def _along_main_contrast(z: np.ndarray) -> np.ndarray:
-    """Order genes on the first principal axis of their signs, so that opposite patterns fall apart."""
-    if len(z) < 2:
-        return np.arange(len(z))
-    signs = np.tanh(np.nan_to_num(z) / 3)
-    position = signs @ np.linalg.svd(signs, full_matrices=False)[2][0]
-    return np.argsort(-(position * np.sign(position[0])).round(9), kind="stable")
-
-
-def colour_limit(values: np.ndarray) -> float:
-    """A round number that covers all but the most extreme values."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(f"{np.quantile(sizes, 0.95):.2g}") if len(sizes) else 1.0
+    if result.by_study is None:
+        return None
+    options = {name: result.options[name] for name in ("center", "independent") if name in result.options}
+    return result.scores.meta_analysis(**options).reindex(result.scores.z.index)
 
 
 def correlations(result: EnrichmentTables) -> pd.DataFrame:
-    """The agreement between studies, with like studies side by side where there are too many to scan."""
+    """The agreement between studies, with like studies side by side."""
     table = result.agreement
-    if len(table) <= 8:
+    if len(table) <= 2:
         return table
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     distances = 1 - table.fillna(0).to_numpy()[np.triu_indices(len(table), 1)]
-    order = leaves_list(linkage(distances, "average"))
+    order = leaves_list(linkage(distances.clip(0), "average", optimal_ordering=True))
     return table.iloc[order, order]
-
-
-def two_studies(result: EnrichmentTables, x: str | None, y: str | None) -> tuple[str, str]:
-    """The named studies. In place of each None comes whichever study makes the least agreement."""
-    known = result.scores.z.columns
-    rows, columns = (list(known) if name is None else named([name], known, "study") for name in (x, y))
-    # Studies with no gene in common come last, and a study against itself after those.
-    between = (result.agreement.fillna(2) + 4 * np.eye(len(known))).loc[rows, columns].round(12)
-    row, column = np.unravel_index(between.to_numpy().argmin(), between.shape)
-    return rows[row], columns[column]
 
 
 class Histogram(NamedTuple):
@@ -181,38 +112,47 @@ class Histogram(NamedTuple):
     grid: np.ndarray
     states: dict[str, np.ndarray]
 
-    @property
-    def total(self) -> np.ndarray:
-        return np.sum(list(self.states.values()), axis=0)
 
-    @property
-    def peak(self) -> float:
-        return float(max(self.density.max(), self.total.max()))
-
-
-def histograms(result: EnrichmentTables, studies: Sequence[str]) -> dict[str, Histogram]:
+def histograms(result: EnrichmentTables | Scores, studies: Sequence[str]) -> dict[str, Histogram]:
     """All on one range of z, which leaves out at most 1% of any study's genes."""
-    z = result.scores.z[list(studies)]
+    z = (result if isinstance(result, Scores) else result.scores).z[list(studies)]
     reach = max(4.0, float(np.ceil(z.abs().quantile(0.99).max())))
     edges, grid = np.linspace(-reach, reach, _BINS + 1), np.linspace(-reach, reach, 2 * _BINS + 1)
     found = {}
     for study in studies:
-        values, fit = z[study].dropna(), result.model.parameters.loc[study].to_dict()
+        values = z[study].dropna()
         density = np.histogram(values, edges)[0] / len(values) / np.diff(edges)
-        states = {"null": fit["null_share"] * _normal(grid, 0, 1)}
-        for state in ("up", "down"):
-            states[state] = fit[f"{state}_share"] * _normal(grid, fit[f"{state}_mean"], fit[f"{state}_sd"])
+        states = {} if isinstance(result, Scores) else _states(result.model.parameters.T[study], grid)
         found[study] = Histogram(edges, density, grid, states)
     return found
+
+
+def _states(fit: pd.Series, grid: np.ndarray) -> dict[str, np.ndarray]:
+    return {"null": fit["null_share"] * _normal(grid, 0, 1)} | {
+        state: fit[f"{state}_share"] * _normal(grid, fit[f"{state}_mean"], fit[f"{state}_sd"])
+        for state in ("up", "down")
+    }
 
 
 def _normal(x: np.ndarray, mean: float, sd: float) -> np.ndarray:
     return np.exp(-0.5 * ((x - mean) / sd) ** 2) / (sd * np.sqrt(2 * np.pi))
 
 
-def quantiles(result: EnrichmentTables) -> pd.DataFrame:
-    """Each set's −log10 p-value, what its rank would have among uniform p-values, and its q-value."""
-    sets = result.sets.sort_values("pvalue", kind="stable")
-    uniform = np.arange(1, len(sets) + 1) / (len(sets) + 1)
-    observed = -np.log10(sets["pvalue"].clip(lower=1e-300))
-    return pd.DataFrame({"expected": -np.log10(uniform), "observed": observed, "qvalue": sets["qvalue"]})
+def first_set(result: EnrichmentTables) -> str:
+    """The first finding, or with none, the set that came nearest."""
+    return str((result.findings if len(result.findings) else result.sets).index[0])
+
+
+def members(result: EnrichmentTables, name: str) -> pd.Series:
+    """The weight of each gene of a set that any study measured."""
+    row = result.measured_membership[[result.sets.index.get_loc(name)]]
+    return pd.Series(row.data, result.scores.z.dropna(how="all").index[row.indices], float)
+
+
+def drivers(result: EnrichmentTables, name: str) -> pd.Index:
+    return pd.Index(result.drivers.loc[result.drivers["set"] == name, "gene"])
+
+
+def require_several_studies(result: EnrichmentTables) -> None:
+    if result.scores.z.shape[1] < 2:
+        raise InputError("This plot compares studies, and the result has only one.")

@@ -25,3 +25,4 @@ PROBABILITY = ("#cfcfcf", "#80cdc1", "#35978f", EVIDENCE, "#003c30")
 
 STATES = {"null": MUTED, "up": UP, "down": DOWN}
 CONDITIONS = ("#e69f00", "#009e73", "#762a83", INK, "#cc79a7", "#999933", "#8c510a", MISSING)
+MEMBERS = {"member": PROBABILITY[2], "positive weight": PROBABILITY[2], "negative weight": CONDITIONS[0]}

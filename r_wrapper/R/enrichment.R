@@ -1,11 +1,10 @@
 #' Test gene sets across studies
 #'
-#' Estimates what each set does in each study, and tests whether it reverses, differs or replicates.
+#' `enrichSets()` estimates what each set does in each study. It then gives the set a verdict, such as
+#' `"reverses"` or `"consistent"`, and groups related sets into [findings()]. One study is enough.
 #'
-#' `qvalue` tests for reversal: its null hypothesis is that a set holds no more discordant genes than a random
-#' set of comparable genes. All p-values allow for the noise that a set's genes share, which is measured from
-#' the residuals after [scoreStudies()], and assumed after [readResults()]. The columns `des` and `des_fdr`
-#' are those of Lai et al. (2017), and are no test against chance.
+#' The genes of a set share noise, and every p-value allows for it. After [scoreStudies()] that noise is
+#' measured from the samples. After [readResults()] it has to be assumed.
 #'
 #' @param scores A `PydesScores`, or a genes x studies matrix of z-scores with `NA` for "not measured".
 #' @param geneSets The names of shipped collections, as in `c("hallmark", "reactome")` (see [geneSets()]); the
@@ -21,9 +20,10 @@
 #' @param minEffect The least log2 fold change that counts as up or down.
 #' @param minStudies How many studies must agree for a set to be `"consistent"`. By default, most of them.
 #' @param correlation For scores from tables: the correlation of noise to assume between a set's genes.
-#' @param center `FALSE` keeps a shift of all of a study's genes, which is otherwise taken to be technical.
+#' @param center `FALSE` takes a shift of all of a study's genes as real. By default a change counts only if
+#'   it also holds without that shift.
 #' @inheritParams scoreStudies
-#' @return `enrichSets()` returns a `PydesEnrichment`. See [setResults()] and [plotSets()].
+#' @return `enrichSets()` returns a `PydesEnrichment`. See [findings()] and [plotEffects()].
 #' @references Lai Y et al. (2017). Detecting discordance enrichment among a series of two-sample genome-wide
 #'   expression data sets. *BMC Genomics*. \doi{10.1186/s12864-016-3265-2}
 #' @examples
@@ -32,7 +32,7 @@
 #' @export
 setGeneric("enrichSets", signature = "scores", function(
     scores, geneSets, event = NULL, minEach = NULL, minSize = NULL, maxSize = NULL, constrain = NULL,
-    independent = NULL, seed = NULL, nJobs = NULL, minEffect = NULL, minStudies = NULL, correlation = NULL,
+    independent = NULL, nJobs = NULL, minEffect = NULL, minStudies = NULL, correlation = NULL,
     center = NULL
 ) {
     callVerb("enrich")
@@ -40,17 +40,20 @@ setGeneric("enrichSets", signature = "scores", function(
 
 #' The tables of an enrichment result
 #'
-#' Their columns are those of the Python result and of the files that [writeResult()] writes, and
-#' `mcols(table)` describes them. A result of pydes 0.1.0 has no `byStudy()`, `overall()`, `verdict()` or
-#' `collections()`, which then return `NULL`.
+#' Start with `findings()`. The columns are the same as in Python and in the files of [writeResult()], and
+#' `mcols(table)` describes them. A result of pydes 0.1.0 has no `byStudy()`, `overall()` or `collections()`,
+#' which then return `NULL`.
 #'
-#' @param object A `PydesEnrichment`.
+#' @param object,x A `PydesEnrichment`.
+#' @param ... Not used.
 #' @return
 #' | Function | Returns |
 #' |---|---|
-#' | `setResults()` | a `DataFrame` by set, best first: `verdict`, `qvalue`, `pattern` and more |
-#' | `verdict()` | by set: `"reverses"`, `"discordant"`, `"differs"`, `"consistent"` or `""` |
-#' | `byStudy()` | a long `DataFrame` by set and study: `effect`, its interval, `pvalue` and `qvalue` |
+#' | `findings()` | a `DataFrame` by finding: `verdict`, `pattern`, leading `genes`, and what it `rests_on` |
+#' | `setResults()` | a `DataFrame` by set: `verdict`, `verdict_qvalue`, `pattern`, its finding's `group` |
+#' | `verdict()` | each set's verdict, or `""` |
+#' | `effects()`, `as.matrix()` | a sets x studies matrix of effects, as for `ComplexHeatmap::Heatmap()` |
+#' | `byStudy()` | a long `DataFrame` by set and study: `effect`, its interval, `qvalue` and `direction` |
 #' | `overall()` | a `DataFrame` by set: the pooled `effect`, `i2`, and the q-values behind the verdict |
 #' | `collections()` | a `DataFrame` by source of sets: its release, licence and share of measured genes |
 #' | `setMembers()` | a `CharacterList` of the genes that were tested in each set |
@@ -62,7 +65,8 @@ setGeneric("enrichSets", signature = "scores", function(
 #' @examples
 #' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' result <- enrichSets(scores, "hallmark")
-#' setResults(result)
+#' findings(result)
+#' effects(result)[findings(result)$set, ]
 #' table(verdict(result))
 #' byStudy(result)
 #' @export
@@ -71,9 +75,26 @@ setResults <- function(object) asDataFrame(part(object, "sets", "PydesEnrichment
 #' @rdname setResults
 #' @export
 verdict <- function(object) {
-    sets <- part(object, "sets", "PydesEnrichment")
-    if (!is.null(sets$verdict)) stats::setNames(sets$verdict, attr(sets, "rows"))
+    sets <- setResults(object)
+    stats::setNames(sets$verdict, sets$set)
 }
+
+#' @rdname setResults
+#' @export
+findings <- function(object) asDataFrame(part(object, "findings", "PydesEnrichment"))
+
+#' @rdname setResults
+#' @importFrom stats effects
+#' @export
+effects.PydesEnrichment <- function(object, ...) {
+    names <- list(setResults(object)$set, names(part(object, "scores")))
+    values <- part(object, "by_study")$effect %||% NA_real_
+    matrix(values, length(names[[1]]), length(names[[2]]), byrow = TRUE, dimnames = names)
+}
+
+#' @rdname setResults
+#' @export
+as.matrix.PydesEnrichment <- function(x, ...) effects(x)
 
 #' @rdname setResults
 #' @export
@@ -91,8 +112,7 @@ collections <- function(object) asDataFrame(part(object, "collections", "PydesEn
 #' @export
 setMembers <- function(object) {
     sets <- setResults(object)$set
-    # In a result saved by pydes 0.1.0, only Python can read them.
-    members <- part(object, "members") %||% part(callWith("reopen", list(result = object)), "members")
+    members <- part(object, "members")
     genes <- attr(part(object, "genes"), "rows")[members$rows]
     S4Vectors::splitAsList(genes, factor(rep(sets, members$sizes), sets))
 }
@@ -118,9 +138,8 @@ setDirections <- function(object) asMatrix(part(object, "directions", "PydesEnri
 modelFit <- function(object) withDataFrames(part(object, "model", "PydesEnrichment"))
 
 #' @section Does one study carry a finding?:
-#' `leaveOneOut()` repeats the whole analysis without each study in turn, and returns a sets x studies matrix
-#' of q-values. A finding that one study carries loses its q-value in that column alone. It needs at least
-#' three studies.
+#' `leaveOneOut()` repeats the whole analysis without each study in turn. It returns a sets x studies matrix
+#' with the q-value of each set's verdict. A verdict that rests on a study loses its q-value in that column.
 #' @param result A `PydesEnrichment`.
 #' @examples
 #' flu <- influenza()

@@ -1,5 +1,7 @@
-#' Results and R's own verbs
-#'
+#' @include results.R
+NULL
+
+#' @section R's own verbs:
 #' A result stands for its main table. `dim()`, `names()`, `head()`, `subset()`, `[`, `[[`, `$` and
 #' `as.data.frame()` work on that table, and `colnames<-` renames its columns.
 #'
@@ -12,23 +14,22 @@
 #'
 #' The columns of scores are studies. So `x[, j]` and `x[j]` return the scores of some studies, and
 #' `colnames<-` renames the studies. `as.data.frame()` and `subset()` give a row for each gene and study, with
-#' its `z`, `effect` and `error`.
+#' its `z`, `effect` and `error`. `summary()` prints a result with its notes.
 #'
-#' @param x,object A [PydesResult].
+#' @param x A result.
 #' @param i,j Rows and columns, by name, position or condition.
 #' @param name A column's name.
 #' @param value The new names.
 #' @param row.names,optional Not used.
 #' @param ... Passed on to the table's method, or to the plot.
-#' @return As for a table. `summary()` prints the result with its notes, and returns it invisibly.
 #' @examples
-#' scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 #' scores[, "symptomatic"]
 #' result <- enrichSets(scores, "hallmark")
 #' subset(result, verdict != "", c(n_genes, verdict))
 #' summary(result)
-#' @name PydesResult-methods
-NULL
+#' @rdname PydesResult
+#' @export
+dim.PydesResult <- function(x) dim(mainTable(x))
 
 mainTable <- function(x) {
     table <- switch(x@record$kind,
@@ -45,15 +46,11 @@ withUnassigned <- function(table, labels) {
     table
 }
 
-#' @rdname PydesResult-methods
-#' @export
-dim.PydesResult <- function(x) dim(mainTable(x))
-
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 dimnames.PydesResult <- function(x) dimnames(mainTable(x))
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `dimnames<-.PydesResult` <- function(x, value) { # nolint: object_name_linter.
     if (!identical(value[[1]], rownames(x))) {
@@ -70,15 +67,15 @@ dimnames.PydesResult <- function(x) dimnames(mainTable(x))
     x
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 names.PydesResult <- function(x) colnames(x)
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `names<-.PydesResult` <- function(x, value) `colnames<-`(x, value) # nolint: object_name_linter.
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 subset.PydesResult <- function(x, ...) {
     # The condition may name the caller's variables, so the call is made again from there.
@@ -88,29 +85,29 @@ subset.PydesResult <- function(x, ...) {
     eval(call, parent.frame())
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @importFrom utils head
 #' @export
 head.PydesResult <- function(x, ...) S4Vectors::head(mainTable(x), ...)
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @importFrom utils tail
 #' @export
 tail.PydesResult <- function(x, ...) S4Vectors::tail(mainTable(x), ...)
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `$.PydesResult` <- function(x, name) x[[name]] # nolint: object_name_linter.
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `[[.PydesResult` <- function(x, ...) S4Vectors::DataFrame(mainTable(x), check.names = FALSE)[[...]]
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `[.PydesResult` <- function(x, ...) mainTable(x)[...]
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 `[.PydesScores` <- function(x, i, j, ...) {
     if (nargs() == 2 && !missing(i)) {
@@ -129,23 +126,23 @@ tail.PydesResult <- function(x, ...) S4Vectors::tail(mainTable(x), ...)
     callWith("select", list(result = x, studies = studies))
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 as.data.frame.PydesResult <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
     plainFrame(mainTable(x))
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 as.data.frame.PydesScores <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
     cbind(longFrame(zScores(x), "gene", "z"), effect = c(effectSizes(x)), error = c(standardErrors(x)))
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 as.matrix.PydesScores <- function(x, ...) zScores(x)
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 summary.PydesResult <- function(object, ...) {
     show(object)
@@ -155,11 +152,11 @@ summary.PydesResult <- function(object, ...) {
     invisible(object)
 }
 
-#' @rdname PydesResult-methods
+#' @rdname PydesResult
 #' @export
 plot.PydesResult <- function(x, ...) {
     switch(x@record$kind,
-        scores = plotZScores(x, ...),
+        scores = plotHistograms(x, ...),
         enrichment = if (is.null(byStudy(x))) plotSets(x, ...) else plotEffects(x, ...),
         modules = plotModules(x, ...),
         processes = plotActivities(x, ...)

@@ -1,4 +1,4 @@
-# Finds Python, and loads the bundled core into it.
+# Finds Python, loads the bundled core into it, and says what is wrong if that fails.
 
 loaded <- new.env(parent = emptyenv())
 virtualenv <- "r-pydes"
@@ -37,17 +37,18 @@ offerPython <- function() {
 core <- function() {
     if (is.null(loaded$entry)) {
         folder <- dirname(corePath())
-        loaded$entry <- tryCatch(importCore(folder), error = function(error) notSetUp(conditionMessage(error)))
+        loaded$entry <- tryCatch(importCore(folder), error = \(error) notSetUp(conditionMessage(error)))
     }
     loaded$entry
 }
 
 notSetUp <- function(cause) {
     cause <- sub("^\\w+Error: ", "", strsplit(trimws(cause), "\n")[[1]][1])
-    fail(
+    text <- paste0(
         "Python is not set up for pydes. Run pydesSetup() once, and then restart R.\n",
         "To use a Python of your own, run pydesDoctor(), which lists what it lacks. The cause: ", cause
     )
+    stop(condition(text, c("pydesSetupError", "pydesError", "error")))
 }
 
 importCore <- function(folder) {
@@ -131,4 +132,84 @@ pythonAdvice <- function(usable = usablePythons()) {
     newer <- setdiff(names(reticulateFor), usable)
     updates <- sprintf(" Python %s needs reticulate %s.", newer, reticulateFor[newer])
     paste0("Install Python ", paste(usable, collapse = " or "), ".", paste(updates, collapse = ""))
+}
+
+#' @section If Python does not start:
+#' `pydesDoctor()` checks the bundled core, the Python that reticulate chose, and its libraries. It says how
+#' to fix the first thing that is wrong. It returns a data frame of `check`, `ok`, `detail` and `fix`,
+#' invisibly.
+#' @examples
+#' pydesDoctor()
+#' @rdname pydesSetup
+#' @export
+pydesDoctor <- function() {
+    checks <- NULL
+    for (check in list(checkCore, checkPython, checkLibraries, checkCall)) {
+        found <- check()
+        writeLines(sprintf("%-8s%s: %s", if (found$ok) "ok" else "PROBLEM", found$check, found$detail))
+        checks <- rbind(checks, found)
+        if (!found$ok) {
+            writeLines(paste0("        ", found$fix))
+            break
+        }
+    }
+    invisible(checks)
+}
+
+outcome <- function(check, detail, fix = "") {
+    data.frame(check = check, ok = !nzchar(fix), detail = trimws(detail), fix = fix)
+}
+
+checkCore <- function() {
+    if (!isBundled()) {
+        return(outcome("core", "not bundled", notBundled))
+    }
+    versions <- vapply(c("pydes", "reticulate"), function(name) format(utils::packageVersion(name)), "")
+    outcome("core", toString(paste(c(names(versions), "R"), c(versions, format(getRversion())))))
+}
+
+checkPython <- function() {
+    fix <- paste(pythonAdvice(), "Name it in RETICULATE_PYTHON, or unset that and run pydesSetup().")
+    offerPython()
+    chosen <- Sys.getenv("RETICULATE_PYTHON")
+    # An old reticulate fails obscurely on a new Python, so the version is asked for first.
+    if (utils::file_test("-f", chosen) && !isSupported(pythonVersion(chosen))) {
+        return(outcome("Python", paste(pythonVersion(chosen), "at", chosen), fix))
+    }
+    tryCatch(
+        {
+            config <- reticulate::py_config()
+            supported <- isSupported(numeric_version(config$version))
+            outcome("Python", paste(config$version, "at", config$python), if (supported) "" else fix)
+        },
+        error = function(error) outcome("Python", conditionMessage(error), fix)
+    )
+}
+
+checkLibraries <- function() {
+    lacking <- Filter(Negate(isInstalled), requirements())
+    if (length(lacking) == 0) {
+        return(outcome("libraries", paste("all", length(requirements()), "are installed")))
+    }
+    command <- c(shQuote(reticulate::py_config()$python), "-m pip install", shQuote(lacking))
+    fix <- paste(c("Run pydesSetup(), restart R and let it choose Python. Or run:", command), collapse = " ")
+    outcome("libraries", paste("lacks", toString(lacking)), fix)
+}
+
+isInstalled <- function(requirement) {
+    release <- function(text) numeric_version(regmatches(text, regexpr("\\d+(\\.\\d+)*", text)))
+    name <- sub("[^[:alnum:]_.-].*", "", requirement)
+    version <- tryCatch(reticulate::import("importlib.metadata")$version(name), error = function(error) NULL)
+    oldest <- if (grepl(">=", requirement)) sub(".*>=", "", requirement) else "0"
+    !is.null(version) && release(version) >= release(oldest)
+}
+
+checkCall <- function() {
+    tryCatch(
+        {
+            scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject", seed = 0)
+            outcome("analysis", "the example runs")
+        },
+        error = function(error) outcome("analysis", conditionMessage(error), "Run pydesSetup(); restart R.")
+    )
 }

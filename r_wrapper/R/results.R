@@ -1,8 +1,7 @@
 #' Result objects
 #'
 #' The verbs return S4 objects that hold only plain R data. They survive [saveRDS()], and print and
-#' answer their accessors without Python. `pydes.load()` opens such a file in Python. For `head()`,
-#' `plot()` and the like, see [PydesResult-methods].
+#' answer their accessors without Python. `pydes.load()` opens such a file in Python.
 #'
 #' | Class | From | Accessors |
 #' |---|---|---|
@@ -20,6 +19,7 @@
 #' resultNotes(scores)
 #' @name PydesResult
 #' @aliases PydesResult-class PydesScores-class PydesEnrichment-class PydesModules-class PydesProcesses-class
+#'   PydesResult-methods
 #' @exportClass PydesResult PydesScores PydesEnrichment PydesModules PydesProcesses
 NULL
 
@@ -62,5 +62,24 @@ requireResult <- function(object, classes = "PydesResult") {
 
 part <- function(object, name, classes = "PydesResult") {
     requireResult(object, classes)
+    object <- inTodaysFormat(object)
     c(object@record$tables, object@views)[[name]]
+}
+
+formatVersion <- 3L
+
+# Only the core can work out what an earlier format lacks. Without Python, a result shows what it holds.
+inTodaysFormat <- function(object) {
+    if (object@record$formatVersion >= formatVersion) {
+        return(object)
+    }
+    if (!identical(loaded$saved, object@record)) {
+        reopened <- tryCatch(callWith("reopen", list(result = object)), pydesSetupError = function(error) NULL)
+        list2env(list(saved = object@record, reopened = reopened), loaded)
+    }
+    if (!is.null(loaded$reopened)) {
+        object@record <- loaded$reopened@record
+        object@views[names(loaded$reopened@views)] <- loaded$reopened@views
+    }
+    object
 }

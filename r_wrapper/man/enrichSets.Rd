@@ -14,7 +14,6 @@ enrichSets(
   maxSize = NULL,
   constrain = NULL,
   independent = NULL,
-  seed = NULL,
   nJobs = NULL,
   minEffect = NULL,
   minStudies = NULL,
@@ -43,8 +42,6 @@ study that measured the gene; or \code{"concordant"}, either of those.}
 \item{independent}{For z-scores that come without samples: \code{TRUE} states that no two studies share a
 sample, so that anti-correlation between them is left as it is.}
 
-\item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} governs the result.}
-
 \item{nJobs}{The number of threads, all cores by default. It does not change the result.}
 
 \item{minEffect}{The least log2 fold change that counts as up or down.}
@@ -53,27 +50,26 @@ sample, so that anti-correlation between them is left as it is.}
 
 \item{correlation}{For scores from tables: the correlation of noise to assume between a set's genes.}
 
-\item{center}{\code{FALSE} keeps a shift of all of a study's genes, which is otherwise taken to be technical.}
+\item{center}{\code{FALSE} takes a shift of all of a study's genes as real. By default a change counts only if
+it also holds without that shift.}
 
 \item{result}{A \code{PydesEnrichment}.}
 }
 \value{
-\code{enrichSets()} returns a \code{PydesEnrichment}. See \code{\link[=setResults]{setResults()}} and \code{\link[=plotSets]{plotSets()}}.
+\code{enrichSets()} returns a \code{PydesEnrichment}. See \code{\link[=findings]{findings()}} and \code{\link[=plotEffects]{plotEffects()}}.
 }
 \description{
-Estimates what each set does in each study, and tests whether it reverses, differs or replicates.
+\code{enrichSets()} estimates what each set does in each study. It then gives the set a verdict, such as
+\code{"reverses"} or \code{"consistent"}, and groups related sets into \code{\link[=findings]{findings()}}. One study is enough.
 }
 \details{
-\code{qvalue} tests for reversal: its null hypothesis is that a set holds no more discordant genes than a random
-set of comparable genes. All p-values allow for the noise that a set's genes share, which is measured from
-the residuals after \code{\link[=scoreStudies]{scoreStudies()}}, and assumed after \code{\link[=readResults]{readResults()}}. The columns \code{des} and \code{des_fdr}
-are those of Lai et al. (2017), and are no test against chance.
+The genes of a set share noise, and every p-value allows for it. After \code{\link[=scoreStudies]{scoreStudies()}} that noise is
+measured from the samples. After \code{\link[=readResults]{readResults()}} it has to be assumed.
 }
 \section{Does one study carry a finding?}{
 
-\code{leaveOneOut()} repeats the whole analysis without each study in turn, and returns a sets x studies matrix
-of q-values. A finding that one study carries loses its q-value in that column alone. It needs at least
-three studies.
+\code{leaveOneOut()} repeats the whole analysis without each study in turn. It returns a sets x studies matrix
+with the q-value of each set's verdict. A verdict that rests on a study loses its q-value in that column.
 }
 
 \examples{

@@ -37,7 +37,7 @@ to draw the profiles against, such as time, and one that gives a line for each o
 \item{geneSets}{Gene sets as for \code{\link[=enrichSets]{enrichSets()}}, of which the best labels each module.}
 }
 \value{
-\code{NULL}, invisibly.
+A \code{ggplot}; invisibly, if \code{file} is given.
 }
 \description{
 \tabular{ll}{

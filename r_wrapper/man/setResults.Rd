@@ -3,6 +3,9 @@
 \name{setResults}
 \alias{setResults}
 \alias{verdict}
+\alias{findings}
+\alias{effects.PydesEnrichment}
+\alias{as.matrix.PydesEnrichment}
 \alias{byStudy}
 \alias{overall}
 \alias{collections}
@@ -17,6 +20,12 @@
 setResults(object)
 
 verdict(object)
+
+findings(object)
+
+\method{effects}{PydesEnrichment}(object, ...)
+
+\method{as.matrix}{PydesEnrichment}(x, ...)
 
 byStudy(object)
 
@@ -37,14 +46,18 @@ setDirections(object)
 modelFit(object)
 }
 \arguments{
-\item{object}{A \code{PydesEnrichment}.}
+\item{object, x}{A \code{PydesEnrichment}.}
+
+\item{...}{Not used.}
 }
 \value{
 \tabular{ll}{
    Function \tab Returns \cr
-   \code{setResults()} \tab a \code{DataFrame} by set, best first: \code{verdict}, \code{qvalue}, \code{pattern} and more \cr
-   \code{verdict()} \tab by set: \code{"reverses"}, \code{"discordant"}, \code{"differs"}, \code{"consistent"} or \code{""} \cr
-   \code{byStudy()} \tab a long \code{DataFrame} by set and study: \code{effect}, its interval, \code{pvalue} and \code{qvalue} \cr
+   \code{findings()} \tab a \code{DataFrame} by finding: \code{verdict}, \code{pattern}, leading \code{genes}, and what it \code{rests_on} \cr
+   \code{setResults()} \tab a \code{DataFrame} by set: \code{verdict}, \code{verdict_qvalue}, \code{pattern}, its finding's \code{group} \cr
+   \code{verdict()} \tab each set's verdict, or \code{""} \cr
+   \code{effects()}, \code{as.matrix()} \tab a sets x studies matrix of effects, as for \code{ComplexHeatmap::Heatmap()} \cr
+   \code{byStudy()} \tab a long \code{DataFrame} by set and study: \code{effect}, its interval, \code{qvalue} and \code{direction} \cr
    \code{overall()} \tab a \code{DataFrame} by set: the pooled \code{effect}, \code{i2}, and the q-values behind the verdict \cr
    \code{collections()} \tab a \code{DataFrame} by source of sets: its release, licence and share of measured genes \cr
    \code{setMembers()} \tab a \code{CharacterList} of the genes that were tested in each set \cr
@@ -56,14 +69,15 @@ modelFit(object)
 }
 }
 \description{
-Their columns are those of the Python result and of the files that \code{\link[=writeResult]{writeResult()}} writes, and
-\code{mcols(table)} describes them. A result of pydes 0.1.0 has no \code{byStudy()}, \code{overall()}, \code{verdict()} or
-\code{collections()}, which then return \code{NULL}.
+Start with \code{findings()}. The columns are the same as in Python and in the files of \code{\link[=writeResult]{writeResult()}}, and
+\code{mcols(table)} describes them. A result of pydes 0.1.0 has no \code{byStudy()}, \code{overall()} or \code{collections()},
+which then return \code{NULL}.
 }
 \examples{
 scores <- scoreStudies(influenza(), c("hour", 93, 0), study = "condition", pair = "subject")
 result <- enrichSets(scores, "hallmark")
-setResults(result)
+findings(result)
+effects(result)[findings(result)$set, ]
 table(verdict(result))
 byStudy(result)
 }

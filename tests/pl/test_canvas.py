@@ -1,13 +1,15 @@
 """What every plot of an enrichment promises."""
 
+import inspect
+import subprocess
+import sys
+
 import matplotlib
-import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import pydes
-from pydes.pl import canvas, palette
 
 PLOTS = ["effects", "top_sets", "directions", "set_heatmap", "study_pair", "z_histograms", "agreement", "qq"]
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -80,13 +82,18 @@ def test_plots_draw_in_a_subfigure(found):
 
 @pytest.mark.parametrize("plot", PLOTS)
 def test_a_wrong_kind_of_result_is_refused(plot, found):
-    with pytest.raises(pydes.InputError, match=r"result of pydes\.enrich, not Scores"):
-        getattr(pydes.pl, plot)(found.scores)
+    with pytest.raises(pydes.InputError, match=r"needs the result of pydes\.enrich"):
+        getattr(pydes.pl, plot)(found.sets)
     assert pyplot.get_fignums() == []
 
 
-def test_a_tall_heat_map_averages_its_rows(ax):
-    values = np.tile([[1.0, 2], [3, np.nan]], (1000, 1))
-    image = canvas.heat_map(ax, values, palette.DIRECTION, 3)
-    np.testing.assert_array_equal(image.get_array(), np.full((1000, 2), 2))
-    assert ax.get_ylim() == (1999.5, -0.5)
+def test_figures_are_described_without_matplotlib():
+    code = """import sys, pydes.bridge.calls, pydes.pl.figures as figures
+[getattr(figures, name) for name in figures.__all__]
+assert "matplotlib" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_plot_has_the_help_and_the_arguments_of_its_figure():
+    assert list(inspect.signature(pydes.pl.forest).parameters) == ["result", "name", "max_q", "ax"]
+    assert "95% interval" in pydes.pl.forest.__doc__

@@ -4,7 +4,8 @@ import pytest
 from scipy.cluster import hierarchy
 
 import pydes
-from pydes.pl import profile_data
+from pydes.pl import figures
+from pydes.pl.figures.profiles import dendrogram
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -36,8 +37,9 @@ def test_the_heat_map_follows_the_leaves_of_the_tree(tree, ax, assert_legible):
     genes = [label.get_text() for label in ax.get_yticklabels()]
     assert genes == hierarchy.dendrogram(tree.linkage, labels=list(tree.profiles.index), no_plot=True)["ivl"]
     np.testing.assert_array_equal(image.get_array().filled(np.nan), tree.profiles.loc[genes])
-    assert {text.get_text() for text in ax.texts} == {"M1", "M2", "M3"}
-    for text in ax.texts:
+    names = [text for text in ax.texts if "Grey" not in text.get_text()]
+    assert {text.get_text() for text in names} == {"M1", "M2", "M3"}
+    for text in names:
         assert tree.labels[genes[int(text.get_position()[1])]] == text.get_text()
     assert_legible(ax)
 
@@ -46,12 +48,12 @@ def test_the_dendrogram_is_scipys(tree):
     drawn = hierarchy.dendrogram(tree.linkage, no_plot=True)
     expected = np.dstack([drawn["dcoord"], (np.array(drawn["icoord"]) - 5) / 10])
     by_height = expected[np.argsort(expected[:, 1, 0])]
-    np.testing.assert_allclose(profile_data.dendrogram(tree.linkage), by_height)
+    np.testing.assert_allclose(dendrogram(tree.linkage), by_height)
 
 
 def test_a_tree_too_deep_for_recursion_is_drawn():
     chain = hierarchy.linkage(np.arange(3000.0)[:, None] ** 2, "single")
-    assert profile_data.dendrogram(chain).shape == (2999, 4, 2)
+    assert dendrogram(chain).shape == (2999, 4, 2)
 
 
 def test_without_a_tree_the_modules_come_in_order(partial, ax):
@@ -63,14 +65,16 @@ def test_without_a_tree_the_modules_come_in_order(partial, ax):
 def test_levels_are_not_all_shown_as_up(profiles, ax):
     modules = pydes.cluster(profiles + 20, method="hierarchical", k=3, standardize=False)
     assert np.ma.median(pydes.pl.module_heatmap(modules, ax=ax).images[0].get_array()) == pytest.approx(0)
-    assert "overall median" in ax.child_axes[0].get_ylabel()
+    assert "overall median" in figures.module_heatmap(modules).scale.label
 
 
 def test_a_profile_shows_the_members_median_and_the_relevance(partial, ax):
     (panel,) = pydes.pl.module_profiles(partial, ["M2"], ax=ax).child_axes[:-1]
     members = partial.profiles[partial.labels == "M2"]
     np.testing.assert_allclose(panel.lines[0].get_ydata(), members.median())
-    np.testing.assert_allclose(panel.collections[-1].get_array(), partial.relevance.loc["M2"])
+    np.testing.assert_allclose(
+        figures.module_profiles(partial, ["M2"]).points["shade"], partial.relevance.loc["M2"]
+    )
     assert panel.get_title() == f"M2: {len(members)} genes"
 
 
@@ -132,9 +136,10 @@ def test_patterns_of_discordance_are_drawn_as_z_scores(found, ax):
 @pytest.mark.parametrize("case", ["partial", "processes"])
 def test_the_bic_curve_marks_its_lowest_point(case, request, ax, assert_legible):
     result = request.getfixturevalue(case)
-    curve, chosen = pydes.pl.bic(result, ax=ax).lines
+    (curve,) = pydes.pl.bic(result, ax=ax).lines
+    dots = ax.collections[0]
     assert list(curve.get_xdata()) == [2, 3, 4]
-    assert chosen.get_xydata().tolist() == [[result.k, result.bic["bic"].min()]]
+    assert dots.get_offsets()[dots.get_sizes().argmax()].tolist() == [result.k, result.bic["bic"].min()]
     assert_legible(ax)
 
 
@@ -147,16 +152,24 @@ def test_activities(processes, ax, assert_legible):
     np.testing.assert_array_equal(
         pydes.pl.activities(processes, ax=ax).images[0].get_array(), processes.activities
     )
-    assert ax.get_yticklabels()[0].get_text().startswith(f"P1 ({processes.summary['n_genes']['P1']} genes")
+    assert f"{processes.summary['n_genes']['P1']} genes" in [text.get_text() for text in ax.texts]
     assert_legible(ax)
 
 
 @pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
 def test_no_process_is_said_in_words(ax):
     pydes.pl.activities(pydes.decompose(np.random.default_rng(0).normal(size=(200, 12))), ax=ax)
-    assert [text.get_text() for text in ax.texts] == ["No process stands out from the noise."]
+    assert ax.get_title() == "No process stands out from the noise."
 
 
 def test_a_wrong_kind_of_result_is_refused(processes):
-    with pytest.raises(pydes.InputError, match=r"result of pydes\.cluster, not Processes"):
+    with pytest.raises(pydes.InputError, match=r"result of pydes\.cluster, not that of pydes\.decompose"):
         pydes.pl.module_heatmap(processes)
+
+
+def test_a_tall_heat_map_averages_neighbouring_rows_and_says_so():
+    modules = pydes.cluster(pydes.simulate.modules(2000, 6, 2).data, method="hierarchical", k=2)
+    figure, leaves = figures.module_heatmap(modules), hierarchy.leaves_list(modules.linkage)
+    np.testing.assert_allclose(figure.values, modules.profiles.to_numpy()[leaves].reshape(1000, 2, 6).mean(1))
+    assert -0.5 < figure.tree[..., 1].min() < figure.tree[..., 1].max() < 999.5
+    assert "averaged" in figure.caption

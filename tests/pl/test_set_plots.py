@@ -6,7 +6,7 @@ from matplotlib.colors import to_hex
 from scipy import stats
 
 import pydes
-from pydes.pl import palette
+from pydes.pl import data, figures, palette
 
 
 def row_names(ax):
@@ -38,7 +38,7 @@ def test_top_sets_shows_fold_size_and_significance(awkward, ax):
         dots.get_sizes() / dots.get_sizes()[0], shown["n_genes"] / shown["n_genes"].iloc[0]
     )
     assert [to_hex(face) for face in dots.get_facecolors()] == [palette.EVIDENCE, "#ffffff", "#ffffff"]
-    printed = [float(text.get_text()) for text in ax.texts[4:7]]
+    printed = [float(text.get_text().removeprefix("q = ")) for text in ax.texts[3:6]]
     np.testing.assert_allclose(printed, shown["qvalue"], rtol=0.05)
 
 
@@ -46,7 +46,7 @@ def test_top_sets_shows_fold_size_and_significance(awkward, ax):
 def test_des_never_makes_a_set_look_significant(plot, nothing, ax):
     sure = replace(nothing, sets=nothing.sets.assign(des=1.0, des_fdr=0.0))
     plot(sure, ax=ax)
-    assert ax.get_title("right") == "No set at q ≤ 0.05"
+    assert ax.get_title() == "No set at q ≤ 0.05"
     assert {label.get_color() for label in ax.get_yticklabels()} == {palette.MUTED}
 
 
@@ -61,26 +61,25 @@ def test_a_heat_map_holds_each_named_genes_scores_with_drivers_on_top(awkward, a
     image = pydes.pl.set_heatmap(awkward, "set_9", max_genes=None, ax=ax).images[0]
     genes, drivers = row_names(ax), set(awkward.drivers.query("set == 'set_9'")["gene"])
 
-    assert set(genes) == set(awkward.members["set_9"])
+    assert set(genes) == set(data.members(awkward, "set_9").index)
     assert set(genes[: len(drivers)]) == drivers
     np.testing.assert_array_equal(image.get_array().filled(np.nan), awkward.scores.z.loc[genes])
-    bars = [bar.get_width() for bar in ax.child_axes[0].patches]
-    np.testing.assert_allclose(bars, awkward.genes["probability"][genes])
     assert to_hex(image.cmap.get_bad()) == palette.MISSING
-    assert "not measured" in ax.child_axes[1].get_ylabel()
-    assert "not significant" in ax.get_title()
+    assert "Grey: not measured." in ax.texts[0].get_text()
 
 
-def test_a_large_set_shows_its_most_probable_genes_and_says_so(awkward, ax):
-    pydes.pl.set_heatmap(awkward, "large", max_genes=30, ax=ax)
-    probability = awkward.genes["probability"][awkward.members["large"]]
-    assert probability[row_names(ax)].min() >= probability.drop(row_names(ax)).max() - 0.001
-    assert "(top 30 shown)" in ax.get_title()
+def test_a_large_set_shows_its_drivers_then_its_clearest_genes_and_says_so(awkward):
+    figure = figures.set_heatmap(awkward, "large", max_genes=60)
+    shown, drivers = figure.values.index, data.drivers(awkward, "large")
+    clarity = awkward.scores.z.loc[data.members(awkward, "large").index].abs().sum(axis=1)
+    assert set(shown[: len(drivers)]) == set(drivers)
+    assert clarity[shown[len(drivers) :]].min() >= clarity.drop(shown).max()
+    assert "(top 60 shown)" in figure.subtitle
 
 
 def test_all_genes_of_a_large_set_stay_legible(awkward, ax, assert_legible):
     assert_legible(pydes.pl.set_heatmap(awkward, "large", max_genes=None, ax=ax))
-    assert len(ax.images[0].get_array()) == len(awkward.members["large"])
+    assert len(ax.images[0].get_array()) == 500
 
 
 def test_effects_can_replace_z_scores_where_there_are_any(found, ax):
@@ -104,7 +103,9 @@ def test_qq_compares_with_the_order_statistics_of_a_uniform(found, ax):
     ranks = np.arange(1, n + 1)
     np.testing.assert_allclose(10 ** -points[:, 0], stats.beta(ranks, n + 1 - ranks).mean())
     np.testing.assert_allclose(10 ** -points[:, 1], np.sort(found.sets["pvalue"]))
-    assert len(ax.collections[0].get_offsets()) == (found.sets["qvalue"] <= 0.05).sum()
+    assert list(map(to_hex, ax.collections[0].get_facecolors())).count(palette.EVIDENCE) == sum(
+        found.sets["qvalue"] <= 0.05
+    )
 
 
 @pytest.mark.parametrize(

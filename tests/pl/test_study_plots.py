@@ -4,15 +4,16 @@ from scipy import stats
 from scipy.integrate import trapezoid
 
 import pydes
-from pydes.pl import palette
+from pydes.pl import figures, palette
 
 
 def test_a_pair_shows_each_gene_that_both_studies_measured(awkward, ax):
     dots = pydes.pl.study_pair(awkward, "study_2", "study_4", ax=ax).collections[0]
     expected = awkward.scores.z[["study_2", "study_4"]].join(awkward.genes["probability"]).dropna()
-    shown = np.column_stack([dots.get_offsets(), dots.get_array()])
-    assert sorted(shown.tolist()) == sorted(expected.to_numpy().tolist())
-    assert (np.diff(dots.get_array()) >= 0).all(), "probable genes are drawn last, on top"
+    points = figures.study_pair(awkward, "study_2", "study_4").points
+    np.testing.assert_array_equal(points.loc[expected.index, ["x", "y", "shade"]], expected)
+    np.testing.assert_array_equal(dots.get_offsets(), points[["x", "y"]])
+    assert points["shade"].is_monotonic_increasing, "probable genes are drawn last, on top"
 
 
 def test_an_unnamed_study_is_the_one_that_agrees_least(reversed_study, ax):
@@ -25,8 +26,10 @@ def test_an_unnamed_study_is_the_one_that_agrees_least(reversed_study, ax):
 def test_a_highlighted_set_has_its_genes_ringed_and_its_drivers_named(awkward, odd, ax, assert_legible):
     pydes.pl.study_pair(awkward, "study_2", "study_4", highlight=odd, ax=ax)
     members = awkward.scores.z.loc[awkward.members[odd], ["study_2", "study_4"]].dropna()
-    assert sorted(ax.collections[1].get_offsets().tolist()) == sorted(members.to_numpy().tolist())
-    assert ax.texts[0].xy == pytest.approx((9, -9))
+    dots = ax.collections[0]
+    ringed = dots.get_offsets()[np.array(dots.get_linewidths()) > 0]
+    assert sorted(ringed.tolist()) == sorted(members.to_numpy().tolist())
+    assert (9, -9) in [text.xy for text in ax.texts]
     assert_legible(ax)
 
 
@@ -67,9 +70,31 @@ def test_agreement_keeps_names_and_values_together_when_it_reorders(crowded):
 
 def test_agreement_marks_a_doubtful_study(reversed_study, ax):
     names = [label.get_text() for label in pydes.pl.agreement(reversed_study, ax=ax).get_yticklabels()]
-    assert names == ["study_1", "study_2", "study_3 *", "study_4"]
+    assert sorted(names) == ["study_1", "study_2", "study_3 *", "study_4"]
 
 
 def test_an_unknown_study_is_refused(found):
     with pytest.raises(pydes.InputError, match=r"no study named 'liver'\. It has 'study_1'"):
         pydes.pl.z_histograms(found, ["liver"])
+
+
+def test_like_studies_stand_side_by_side(found):
+    shuffled = found.scores[["study_1", "study_3", "study_2", "study_4"]]
+    order = figures.agreement(pydes.enrich(shuffled, found.members)).values.index
+    assert set(order[:2]) in ({"study_1", "study_2"}, {"study_3", "study_4"})
+
+
+def test_a_volcano_has_each_genes_effect_and_pvalue_and_marks_a_set(sized, assert_legible):
+    figure = figures.volcano(sized, "study_2", highlight="ONCE_DOWN")
+    points, z = figure.points, sized.scores.z["study_2"].dropna()
+    pvalues = 2 * stats.norm.sf(z.abs())
+    np.testing.assert_allclose(10 ** -points["y"][z.index], pvalues)
+    np.testing.assert_array_equal(points["x"][z.index], sized.scores.effects["study_2"][z.index])
+    assert set(points.query("group == 'member'").index) == set(z.index[-39:])
+    assert (points["y"] >= figure.horizontal[0]).sum() == sum(stats.false_discovery_control(pvalues) <= 0.05)
+    assert_legible(pydes.pl.volcano(sized, "study_2", highlight="ONCE_DOWN"))
+
+
+def test_a_volcano_needs_fold_changes(found):
+    with pytest.raises(pydes.InputError, match="'study_1' came without effect sizes"):
+        pydes.pl.volcano(found)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pydes.io.genes.identifiers import identifier_type
 from pydes.io.genes.translation import as_symbols, recognise
 from pydes.pl import data, findings, labels, palette
+from pydes.pl.figures.kinds import colour_limit
 from pydes.pl.report.sections import Section
 from pydes.results.enrichment import EnrichmentTables
 from pydes.stats.constants import LEVEL
@@ -27,7 +28,7 @@ def as_json(
     """JSON that is safe inside a script element."""
     rows = result.sets.index.get_indexer
     overview = findings.overview(result, [section.finding for section in sections], _OVERVIEW_SETS)
-    limit = 1 if result.by_study is None else data.colour_limit(effects.values.loc[overview].to_numpy())
+    limit = 1 if result.by_study is None else colour_limit(effects.values.loc[overview].to_numpy())
     numbers = {
         "maxQ": LEVEL,
         "event": findings.event_name(result.options),

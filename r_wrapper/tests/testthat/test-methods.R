@@ -22,7 +22,7 @@ test_that("scores are genes x studies, and a long data frame", {
     expect_identical(head(scores), as.matrix(scores)[1:6, ])
     row <- subset(as.data.frame(scores), gene == "g7" & study == "B")
     expect_identical(c(row$z, row$error), c(zScores(scores)["g7", "B"], standardErrors(scores)["g7", "B"]))
-    expect_identical(sum(ggplot2::layer_data(plot(scores))$count), 1200)
+    expect_identical(levels(plot(scores)$data$panel), colnames(scores))
 })
 
 test_that("modules and processes are tables by gene", {

@@ -1,6 +1,7 @@
-"""What the matplotlib plots share: axes, side panels, heat maps, and names that fit and stay text."""
+"""What the kinds of figure share in matplotlib: axes, keys, marks, and words that fit and stay text."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -9,35 +10,21 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Colormap, LinearSegmentedColormap
-from matplotlib.image import AxesImage
-from matplotlib.transforms import ScaledTranslation, Transform, blended_transform_factory
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_rgba, to_rgba_array
+from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_transform_factory
 
-from pydes import hints
-from pydes.errors import InputError
 from pydes.pl import labels, palette
-from pydes.pl.fitting import SMALLEST_FONT, Spacing, room
-from pydes.results.enrichment import EnrichmentTables
-from pydes.results.modules import Modules
-from pydes.results.processes import Processes
-from pydes.results.result import Result
+from pydes.pl.drawing.fitting import SMALLEST_FONT, Spacing, room
+from pydes.pl.figures.kinds import Figure, Scale
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name with $ is not a formula
 _LETTER = 0.62  # a letter's width, in font sizes
-_MOST_BANDS = 1000
+_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "x"}
+_MOST_VECTOR_POINTS = 2000
 _LARGEST_FIGURE = 40  # inches
 _DEFAULT_SHARE = 0.8  # of their slot that axes fill before layout
 
-Names = Sequence[object] | pd.Index
-
-
-_VERBS = {EnrichmentTables: "pydes.enrich", Modules: "pydes.cluster", Processes: "pydes.decompose"}
-
-
-def require_kind(result: object, *kinds: type[Result]) -> None:
-    if not isinstance(result, kinds):
-        wanted = " or ".join(hints.name(_VERBS[kind]) for kind in kinds)
-        raise InputError(f"This plot needs the result of {wanted}, not {type(result).__name__}.")
+Names = Sequence[str]
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -69,19 +56,38 @@ def final_room(ax: Axes) -> tuple[float, float]:
     return size[0], size[1]
 
 
-def title(ax: Axes, name: str, *captions: str, pad: float | None = None) -> None:
+def write_words(ax: Axes, figure: Figure) -> None:
+    """The title, the axes' labels, and beneath all the notes."""
     width = max(int(room(ax)[0] / (_LETTER * rcParams["font.size"])), 20)
-    lines = [labels.two_lines(text, width) for text in (name, *captions)]
-    ax.set_title("\n".join(lines), fontsize="medium", pad=pad, **PLAIN)
+    lines = [labels.two_lines(text, width) for text in (figure.title, figure.subtitle) if text]
+    ax.set_title("\n".join(lines), fontsize="medium", **PLAIN)
+    ax.set_xlabel(labels.two_lines(figure.x_label, width), **PLAIN)
+    ax.set_ylabel(labels.two_lines(figure.y_label, width), **PLAIN)
+    if figure.caption:
+
+        def left_of_names(renderer: Any) -> Bbox:
+            return Bbox.union([ax.bbox, ax.yaxis.get_tightbbox(renderer) or ax.bbox])
+
+        ax.annotate(
+            textwrap.fill(labels.one_line(figure.caption), int(1.4 * width)),
+            (0, 0),
+            (0, -4),
+            xycoords=(left_of_names, ax.xaxis.label),
+            textcoords="offset points",
+            va="top",
+            size=max(0.9 * small_font(), SMALLEST_FONT),
+            color=palette.MUTED,
+            **PLAIN,
+        )
 
 
-def name_cells(ax: Axes, rows: Names | None, columns: Names | None) -> None:
+def name_cells(ax: Axes, rows: Names, columns: Names = ()) -> None:
     """Name the rows and the columns. Call it last: it fits them to the room that all else leaves."""
     # Names take room from each other, so the second pass corrects the first.
     for _ in range(2):
-        if rows is not None:
+        if any(rows):
             _name_rows(ax, rows)
-        if columns is not None:
+        if any(columns):
             _name_columns(ax, columns)
 
 
@@ -112,25 +118,31 @@ def name_ticks(axis: Axis, texts: list[str], spacing: float, **style: Any) -> No
     axis.set_tick_params(length=0 if step == 1 else 2)
 
 
-def text_column(ax: Axes, offset: float, heading: str, texts: list[str], stands_out: np.ndarray) -> None:
-    """Write a text beside each named row, ending `offset` font sizes right of the axes."""
-    size, x = ax.get_yticklabels()[0].get_fontsize(), offset * small_font() / 72
-    corner = inches_from(ax, 1, 1)
-    beside = blended_transform_factory(corner, ax.transData)
-    style: dict[str, Any] = {"transform": beside, "ha": "right", "va": "center_baseline", "size": size}
-    Spacing.of(ax).columns.append(
-        [
-            ax.text(x, row, texts[row], color=palette.INK if stands_out[row] else palette.MUTED, **style)
-            for row in ax.get_yticks().astype(int)
-        ]
-    )
-    ax.text(x, 0.08, heading, transform=corner, ha="right", size=size, weight="bold")
-    grey_names(ax, stands_out)
+def column_starts(beside: pd.DataFrame) -> np.ndarray:
+    """Where each column of texts starts, and where the last ends, in inches right of the axes."""
+    letters = [
+        (longest := max(map(len, texts), default=0)) + 1.5 * bool(longest) for _, texts in beside.items()
+    ]
+    return 0.1 + np.cumsum([0, *letters]) * 0.9 * _LETTER * small_font() / 72
 
 
-def grey_names(ax: Axes, stands_out: np.ndarray) -> None:
+def write_beside(ax: Axes, beside: pd.DataFrame, muted: np.ndarray) -> None:
+    """Write the texts beside each named row."""
+    size, corner = ax.get_yticklabels()[0].get_fontsize(), inches_from(ax, 1, 1)
+    rows = blended_transform_factory(corner, ax.transData)
+    style: dict[str, Any] = {"transform": rows, "va": "center_baseline", "size": size, **PLAIN}
+    for x, (_, texts) in zip(column_starts(beside), beside.items(), strict=False):
+        Spacing.of(ax).columns.append(
+            [
+                ax.text(x, row, texts.iloc[row], color=palette.MUTED if muted[row] else palette.INK, **style)
+                for row in ax.get_yticks().astype(int)
+            ]
+        )
+
+
+def grey_names(ax: Axes, muted: np.ndarray) -> None:
     for row, label in zip(ax.get_yticks().astype(int), ax.get_yticklabels(), strict=True):
-        if not stands_out[row]:
+        if muted[row]:
             label.set_color(palette.MUTED)
 
 
@@ -180,35 +192,32 @@ def colour_map(colours: Sequence[str]) -> Colormap:
     return LinearSegmentedColormap.from_list("pydes", list(colours)).with_extremes(bad=palette.MISSING)
 
 
-def heat_map(ax: Axes, values: np.ndarray, colours: Sequence[str], limit: float) -> AxesImage:
-    ax.spines[:].set_visible(False)
-    return ax.imshow(
-        _at_most_bands(values),
-        extent=(-0.5, values.shape[1] - 0.5, len(values) - 0.5, -0.5),
-        cmap=colour_map(colours),
-        vmin=-limit,
-        vmax=limit,
-        aspect="auto",
-        origin="upper",
-        interpolation="none",
-    )
+def shades(scale: Scale) -> ScalarMappable:
+    return ScalarMappable(Normalize(scale.low, scale.high), colour_map(scale.colours))
 
 
-def _at_most_bands(values: np.ndarray) -> np.ndarray:
-    """Average neighbouring rows, which is truer than showing whichever of them the pixels land on."""
-    if len(values) <= _MOST_BANDS:
-        return values
-    return pd.DataFrame(values).groupby(np.arange(len(values)) * _MOST_BANDS // len(values)).mean().to_numpy()
-
-
-def colour_bar(ax: Axes, shown: ScalarMappable, label: str, gap: float = 0.12) -> Axes:
-    """A key right of `ax`. It points past its ends if values do, and explains grey if there is any."""
-    values: np.ma.MaskedArray = np.ma.masked_invalid(np.ma.asarray(shown.get_array()))
-    low, high = shown.get_clim()
-    extend: Any = "both" if values.count() and (values.min() < low or values.max() > high) else "neither"
+def colour_bar(ax: Axes, scale: Scale, gap: float = 0.12) -> None:
     key = side_panel(ax, "right", gap, 0.11, height=min(100 / room(ax)[1], 1))
-    bar = ax.figure.colorbar(shown, cax=key, extend=extend, ticks=[low, (low + high) / 2, high])
-    bar.set_ticklabels([labels.number(tick) for tick in bar.get_ticks()])
-    bar.set_label(label + ("\n(grey: not measured)" if np.ma.is_masked(values) else ""), size=small_font())
+    bar = ax.figure.colorbar(shades(scale), cax=key)
+    bar.set_ticks(list(np.linspace(scale.low, scale.high, 3)), labels=list(scale.ticks))
+    bar.set_label(labels.two_lines(scale.label, 26), size=small_font(), **PLAIN)
     key.spines[:].set_visible(False)
-    return key
+
+
+def group_colours(table: pd.DataFrame, colours: Mapping[str, str]) -> np.ndarray:
+    return to_rgba_array(list(colours.values()))[pd.Index(colours).get_indexer(pd.Index(table["group"]))]
+
+
+def draw_marks(ax: Axes, points: pd.DataFrame, colours: np.ndarray) -> None:
+    """Points at `x` and `y`, in the order of the table within each shape."""
+    style = points["style"].to_numpy()[:, None]
+    colours = np.c_[colours[:, :3], points["opacity"]]
+    faces = np.where(style == "hollow", to_rgba("white"), colours)
+    edges = np.where(style == "ringed", to_rgba("black"), colours)
+    for shape in points["shape"].unique():
+        chosen = (points["shape"] == shape).to_numpy()
+        own = points[chosen]
+        drawn = ax.scatter(own["x"], own["y"], own["size"] ** 2, marker=_MARKERS[shape], zorder=3)
+        widths = np.where((own["style"] == "filled") & (shape != "cross"), 0, 0.9)
+        drawn.set(facecolor=faces[chosen], edgecolor=edges[chosen], linewidth=widths)
+        drawn.set_rasterized(len(own) > _MOST_VECTOR_POINTS)

@@ -1,8 +1,7 @@
 """Keeps a plot's text apart in whatever room it is given, such as one panel of a figure."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import ParamSpec, cast
+from typing import cast
 
 import numpy as np
 from matplotlib import rc_context, rcParams
@@ -18,8 +17,6 @@ _SMALLEST_BASE_FONT = 6.0
 _WIDTH_IN_FONT_SIZES = 28  # of axes that leave room for names and keys, before any layout
 _WORD_GAP = 0.3  # in font sizes
 
-Arguments = ParamSpec("Arguments")
-
 
 def room(ax: Axes) -> tuple[float, float]:
     """The width and height, in points, that the axes have before any layout engine moves them."""
@@ -27,27 +24,22 @@ def room(ax: Axes) -> tuple[float, float]:
     return width * 72 / ax.figure.dpi, height * 72 / ax.figure.dpi
 
 
-def fitted(plot: Callable[Arguments, Axes]) -> Callable[Arguments, Axes]:
+def fitted(draw: Callable[[Axes | None], Axes], given: Axes | None) -> Axes:
     """Give small axes a smaller font, keep the plot within its panel, and let no tick labels touch."""
-
-    @wraps(plot)
-    def draw(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Axes:
-        given, size = kwargs.get("ax"), rcParams["font.size"]
-        if isinstance(given, Axes):
-            size = min(size, max(room(given)[0] / _WIDTH_IN_FONT_SIZES, _SMALLEST_BASE_FONT))
-            if size < rcParams["font.size"]:
-                for axis in (given.xaxis, given.yaxis):
-                    axis.label.set_fontsize(size)
-                    axis.set_tick_params(labelsize=size)
-        with rc_context({"font.size": size}):
-            ax = plot(*args, **kwargs)
-        for part in (ax, *ax.child_axes):
-            Spacing.of(cast(Axes, part))
-        if ax.figure.figure.get_layout_engine() is None:
-            _keep_within_panel(ax)
-        return ax
-
-    return draw
+    size = rcParams["font.size"]
+    if given is not None:
+        size = min(size, max(room(given)[0] / _WIDTH_IN_FONT_SIZES, _SMALLEST_BASE_FONT))
+        if size < rcParams["font.size"]:
+            for axis in (given.xaxis, given.yaxis):
+                axis.label.set_fontsize(size)
+                axis.set_tick_params(labelsize=size)
+    with rc_context({"font.size": size}):
+        ax = draw(given)
+    for part in (ax, *ax.child_axes):
+        Spacing.of(cast(Axes, part))
+    if ax.figure.figure.get_layout_engine() is None:
+        _keep_within_panel(ax)
+    return ax
 
 
 def _keep_within_panel(ax: Axes) -> None:
@@ -95,7 +87,7 @@ class Spacing(Artist):
 
     @classmethod
     def of(cls, ax: Axes) -> "Spacing":
-        spacing = next((it for it in ax.artists if isinstance(it, cls)), None)
+        spacing = next((artist for artist in ax.artists if isinstance(artist, cls)), None)
         if spacing is None:
             ax.add_artist(spacing := cls(ax))
         return spacing

@@ -1,0 +1,16 @@
+from .estimates import forest as forest
+from .estimates import trend as trend
+from .genes import set_heatmap as set_heatmap
+from .genes import study_pair as study_pair
+from .genes import volcano as volcano
+from .profiles import activities as activities
+from .profiles import bic as bic
+from .profiles import module_heatmap as module_heatmap
+from .profiles import module_profiles as module_profiles
+from .sample_scores import samples as samples
+from .sets import directions as directions
+from .sets import effects as effects
+from .sets import qq as qq
+from .sets import top_sets as top_sets
+from .studies import agreement as agreement
+from .studies import z_histograms as z_histograms
