@@ -29,7 +29,7 @@ IN_R = """
     contrast <- c("group", "test", "reference")
     score <- function() scoreStudies(se, contrast, study = "study", pair = "donor", seed = 0)
     scores <- score()
-    calls <- list(scoreStudies = score, enrichSets = function() enrichSets(scores, sets, seed = 0))
+    calls <- list(scoreStudies = score, enrichSets = function() enrichSets(scores, sets))
     requests <- file("stdin", "r")
     while (length(name <- readLines(requests, 1))) {
         writeLines(format(system.time(calls[[name]]())[["elapsed"]]))

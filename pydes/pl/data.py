@@ -46,7 +46,7 @@ def set_effects(result: EnrichmentTables) -> SetEffects:
 
     effect, z, qvalue = wide("effect"), wide("z"), wide("qvalue")
     calls = wide("direction").to_numpy(int)
-    coverage = wide("n_genes"), wide("thin") > 0
+    coverage = wide("n_genes"), (wide("thin") > 0) & z.notna()
     if (effect.isna().all() & z.notna().any()).any():
         return SetEffects(z, blank, blank, qvalue, calls, "z-score", *coverage, blank)
     scale = f"mean {effect_name(result.scores)}"

@@ -88,10 +88,10 @@ def short_pattern(pattern: str, width: int) -> str:
         return one_line(pattern)
     sides = re.split(r"; (?=down: )", pattern, maxsplit=1)
     room = max((width - 2) // len(sides), width - 2 - min(map(len, sides)))
-    return "; ".join(first_items(one_line(side), room) for side in sides)
+    return "; ".join(_first_items(one_line(side), room) for side in sides)
 
 
-def first_items(text: str, width: int) -> str:
+def _first_items(text: str, width: int) -> str:
     if len(text) <= width:
         return text
     return text[: width - 5].rsplit(", ", 1)[0] + ", ..."

@@ -50,7 +50,7 @@ IN_R = """
     library(pydes); setwd(commandArgs(TRUE)[1]); seed <- as.integer(commandArgs(TRUE)[2])
     objects <- readRDS("objects.rds")
     scores <- do.call(scoreStudies, c(list(objects$x, seed = seed), jsonlite::fromJSON("design.json")))
-    result <- enrichSets(scores, objects$sets, seed = seed)
+    result <- enrichSets(scores, objects$sets)
     tables <- list(scores = zScores(scores), sets = setResults(result), genes = geneResults(result))
     for (name in c(names(tables), "drivers")) {
         table <- as.data.frame(c(tables, drivers = drivers(result))[[name]], optional = TRUE)

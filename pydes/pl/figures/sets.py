@@ -1,6 +1,7 @@
 """Figures of many gene sets."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ from pydes.results.enrichment import EnrichmentTables
 from pydes.stats.constants import LEVEL
 
 N_SETS = 15
-_LONGEST_RELIANCE = 36  # letters
-_LEAST_Z_LIMIT = 4
+_LONGEST_LIST = 26  # letters, of the studies that a finding rests on
+_PALING = 2.5
 
 Sets = int | str | Iterable[str]
 
@@ -36,10 +37,10 @@ def effects(result: EnrichmentTables, sets: Sets = N_SETS, *, max_q: float | Non
         title, beside = "", result.sets.loc[named(sets, result.sets.index, "tested set"), ["verdict"]]
     names, verdicts, every = beside.index, beside["verdict"], data.set_effects(result)
     values, thin = every.values.loc[names], every.thin.loc[names]
-    # The colours reach at least as far as an interval is wide, so that mere noise stays pale.
-    width = (every.high - every.low).loc[names].median(axis=None)
-    least = _LEAST_Z_LIMIT if np.isnan(width) else colour_limit(np.array([width]))
-    limit = max(colour_limit(values.mask(thin).to_numpy()), least)
+    dots = data.directions(every, max_q).loc[names]
+    limit = colour_limit(values.mask(thin).to_numpy())
+    if not dots.any(axis=None):  # or mere noise would take the strongest colours
+        limit = colour_limit(np.array([_PALING * limit]))
     return Grid(
         title=title,
         notes=[
@@ -54,7 +55,7 @@ def effects(result: EnrichmentTables, sets: Sets = N_SETS, *, max_q: float | Non
         ),
         columns=list(wording.study_names(result)),
         beside=beside,
-        dots=data.directions(every, max_q).loc[names],
+        dots=dots,
         thin=thin,
     )
 
@@ -64,16 +65,25 @@ def _findings(result: EnrichmentTables, n: int) -> tuple[str, pd.DataFrame]:
     shown, n_findings = words.overview(result, n), len(result.findings)
     if shown.empty:
         return "No finding: these sets came nearest", result.sets[["verdict"]].head(n)
-
-    def reliance(finding: pd.Series) -> str:
-        text = words.reliance(result, pd.Series({"rests_on": finding["rests_on"], "doubtful": False}))
-        return labels.first_items(text, _LONGEST_RELIANCE) + " *" * bool(text and finding["doubtful"])
-
     sizes = shown["n_sets"].map(lambda n_sets: labels.count(n_sets, "set") if n_sets > 1 else "")
     beside = pd.DataFrame(
-        {"verdict": shown["verdict"], "sets": sizes, "rests_on": shown.apply(reliance, axis=1)}
+        {
+            "verdict": shown["verdict"],
+            "sets": sizes,
+            "rests_on": shown.apply(partial(_reliance, result), axis=1),
+        }
     )
     return f"{len(shown)} of " * (len(shown) < n_findings) + labels.count(n_findings, "finding"), beside
+
+
+def _reliance(result: EnrichmentTables, finding: pd.Series) -> str:
+    names = wording.study_names(result)
+    needed = [name for study, name in names.items() if f", {study}, " in f", {finding['rests_on']}, "]
+    if len(needed) in (0, len(names)):
+        return words.reliance(result, pd.Series({"rests_on": finding["rests_on"], "doubtful": False}))
+    if len(needed) == 1 or len(", ".join(needed)) <= _LONGEST_LIST:
+        return f"rests on {', '.join(labels.shorten(name, _LONGEST_LIST) for name in needed)}"
+    return f"rests on {len(needed)} studies" + " *" * bool(finding["doubtful"])
 
 
 def _thin_note(thin: pd.DataFrame) -> str:

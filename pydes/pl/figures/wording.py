@@ -61,5 +61,5 @@ def genes(n: float) -> str:
 
 def evidence(value: float, letter: str = "q") -> str:
     if np.isnan(value):
-        return "not measured"
+        return "not measured" if letter == "p" else "too few genes"
     return f"{letter} = {labels.probability(value)}".replace("= <", "< ")

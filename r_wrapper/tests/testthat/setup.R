@@ -18,7 +18,7 @@ contrast <- c("group", "test", "reference")
 scoreOf <- function(data, ...) scoreStudies(data, contrast, study = "study", pair = "donor", ...)
 
 scores <- suppressMessages(scoreOf(se, seed = 1))
-result <- suppressMessages(enrichSets(scores, sets, seed = 1))
+result <- suppressMessages(enrichSets(scores, sets))
 ratios <- logRatios(se, contrast, pair = "donor")
 
 longScan <- function() {

@@ -53,13 +53,13 @@ test_that("Ctrl-C stops the work, and the session goes on", {
     stopped <- tryCatch(withCallingHandlers(longScan(), pydesProgress = pressSoon), interrupt = identity)
     expect_s3_class(stopped, "interrupt")
     expect_identical(pythonThreads(), before)
-    expect_identical(setResults(enrichSets(scores, sets, seed = 1)), setResults(result))
+    expect_identical(setResults(enrichSets(scores, sets)), setResults(result))
 })
 
 test_that("forked workers give the parent's result", {
     skip_on_os("windows")
     work <- function(seed) {
-        list(enrichSets(scoreOf(se, seed = seed), sets, seed = seed), decomposeProfiles(ratios, seed = seed))
+        list(enrichSets(scoreOf(se, seed = seed), sets), decomposeProfiles(ratios, seed = seed))
     }
     serial <- suppressMessages(lapply(1:2, work))
     expect_identical(parallel::mclapply(1:2, work, mc.cores = 2), serial)

@@ -18,7 +18,7 @@ test_that("every form of gene sets gives the same table", {
     collection <- GSEABase::GeneSetCollection(Map(GSEABase::GeneSet, sets, setName = names(sets)))
     long <- data.frame(source = rep(names(sets), lengths(sets)), target = unlist(sets, use.names = FALSE))
     for (form in list(gmt, collection, long, lapply(sets, factor))) {
-        expect_identical(byStudy(enrichSets(scores, form, seed = 1)), byStudy(result))
+        expect_identical(byStudy(enrichSets(scores, form)), byStudy(result))
     }
 })
 
@@ -51,7 +51,7 @@ test_that("leaving out a study shows which ones carry the finding", {
 test_that("a folder loads back the same, noise included", {
     loaded <- loadResult(writeResult(result, withr::local_tempfile()))
     expect_identical(setResults(loaded), setResults(result))
-    again <- enrichSets(loadResult(writeResult(scores, withr::local_tempfile())), sets, seed = 1)
+    again <- enrichSets(loadResult(writeResult(scores, withr::local_tempfile())), sets)
     expect_identical(setResults(again), setResults(result))
 })
 
@@ -68,7 +68,7 @@ test_that("a saved result opens and plots without Python, and still carries its 
         cat("\n", rownames(setResults(result))[1], reticulate::py_available(), "\n")
     })
     expect_identical(trimws(printed[length(printed)]), "planted FALSE")
-    expect_identical(setResults(enrichSets(readRDS(path)$scores, sets, seed = 1)), setResults(result))
+    expect_identical(setResults(enrichSets(readRDS(path)$scores, sets)), setResults(result))
 })
 
 test_that("a result of a later format is refused", {

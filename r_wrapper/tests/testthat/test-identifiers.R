@@ -35,7 +35,7 @@ test_that("of a msigdbr table, the column that matches the data is used", {
         gene_symbol = symbols[match(unlist(sets), genes)], entrez_gene = 1000L + match(unlist(sets), genes)
     )
     for (ids in list(symbols, 1000 + seq_along(genes))) {
-        found <- enrichSets(scoreOf(`rownames<-`(se, ids)), table, seed = 1)
+        found <- enrichSets(scoreOf(`rownames<-`(se, ids)), table)
         expect_equal(found$pvalue, result$pvalue)
     }
 })

@@ -17,7 +17,7 @@ test_that("findings x studies shows each effect, with a dot where it has a direc
     expect_identical(nrow(cells), 6L)
     expect_identical(cells$value, cells$effect)
     expect_identical(levels(figure$data$set), c("a", "planted"))
-    expect_identical(nrow(layerOf(figure, "GeomPoint")), sum(cells$qvalue <= 0.05))
+    expect_identical(nrow(layerOf(figure, "GeomPoint")), sum(cells$direction.y != 0))
     colours <- col2rgb(layerOf(figure, "GeomTile")$fill[c(1, 3)])
     expect_identical(colours["red", ] > colours["blue", ], c(TRUE, FALSE))
     expect_match(textsOf(figure), "^reverses", all = FALSE)

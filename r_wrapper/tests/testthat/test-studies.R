@@ -9,7 +9,7 @@ test_that("studies are selected by name, position or condition", {
 })
 
 test_that("studies that are taken apart and combined give the first result", {
-    again <- enrichSets(cbind(scores[, "A"], scores[, c("B", "C")]), sets, seed = 1)
+    again <- enrichSets(cbind(scores[, "A"], scores[, c("B", "C")]), sets)
     expect_equal(byStudy(again), byStudy(result))
     expect_match(colnames(combineScores(first = scores[, 1:2], scores[, 3]))[1:2], "first")
     expect_error(combineScores(scores, se), "needs a PydesScores", class = "pydesInputError")
