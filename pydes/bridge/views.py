@@ -1,5 +1,7 @@
 """What R shows of a result beyond its record's tables, worked out now so that it opens without Python."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ import pandas as pd
 
 from pydes import notes
 from pydes.bridge.plots import for_ggplot
+from pydes.errors import InputError
 from pydes.pl import figures
 from pydes.r.values import text
 from pydes.results.enrichment import EnrichmentTables
@@ -38,9 +41,16 @@ def _enrichment(result: EnrichmentTables) -> dict[str, Any]:
     return {
         "model": model | {"beyond_noise": {"found": noise.found, "pvalue": noise.pvalue}},
         "directions": result.directions,
-        "figure": None if result.by_study is None else for_ggplot(figures.effects(result)),
+        "figures": dict(_main_figures(result)),
         "members": {"rows": result.membership.indices + 1, "sizes": np.diff(result.membership.indptr)},
     }
+
+
+def _main_figures(result: EnrichmentTables) -> Iterator[tuple[str, dict[str, Any]]]:
+    """So that whoever is sent a result can look at it."""
+    for name in ("effects", "forest", "set_heatmap", "top_sets", "directions"):
+        with suppress(InputError):  # format 1 has no effects of sets
+            yield name, for_ggplot(getattr(figures, name)(result))
 
 
 def _modules(result: Modules) -> dict[str, Any]:

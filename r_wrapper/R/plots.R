@@ -18,7 +18,9 @@
 #' | `plotHistograms()` | each study's z-scores, with the fitted components |
 #' | `plotPvalues()` | the sets' p-values against uniform ones |
 #'
-#' The text is sized for a journal's column of 85 mm. Long names are wrapped, and never cut.
+#' The text is sized for a journal's column of 85 mm. Long names are wrapped, and never cut. A result
+#' holds the default figures of `plotEffects()`, `plotForest()`, `plotSetGenes()`, `plotSets()` and
+#' `plotDirections()`, so these draw without Python. Other figures need it.
 #'
 #' @param result A `PydesEnrichment`.
 #' @param sets How many sets to show, 15 by default; or their names.
@@ -40,19 +42,15 @@
 #'   `width` and `height` in inches (7 and 5).
 #' @return A `ggplot`; invisibly, if `file` is given.
 #' @examples
-#' hours <- list(early = c("hour", 21, 0), peak = c("hour", 60, 0), late = c("hour", 108, 0))
+#' hours <- list(early = c("hour", 12, 0), peak = c("hour", 60, 0), late = c("hour", 108, 0))
 #' scores <- scoreStudies(influenza(), hours, study = "condition", pair = "subject")
 #' result <- enrichSets(scores, "hallmark")
 #' plotEffects(result, 8) + ggplot2::facet_grid(verdict ~ ., scales = "free_y", space = "free_y")
 #' plotForest(result, "IFI27") + ggplot2::labs(title = "An interferon-induced gene")
-#' plotTrend(result, "IFI27", x = rep(c(21, 60, 108), 2), by = sub(":.*", "", colnames(scores)))
+#' plotTrend(result, "IFI27", x = rep(c(12, 60, 108), 2), by = sub(":.*", "", colnames(scores)))
 #' plotSetGenes(result, file = tempfile(fileext = ".pdf"))
 #' @export
-plotEffects <- function(result, sets = NULL, maxQ = NULL, ...) {
-    # A result holds its main figure, so that whoever receives it needs no Python to look.
-    held <- if (is.null(sets) && is.null(maxQ)) part(result, "figure", "PydesEnrichment")
-    if (is.null(held)) plotWith("effects", ...) else drawFigure(held, ...)
-}
+plotEffects <- function(result, sets = NULL, maxQ = NULL, ...) plotWith("effects", ...)
 
 #' @rdname plotEffects
 #' @export
@@ -140,9 +138,10 @@ plotActivities <- function(result, ...) plotWith("activities", ...)
 #' @export
 plotBIC <- function(result, ...) plotWith("bic", ...)
 
-# Draws the core's figure of this name, with the calling function's arguments.
+# Draws the core's figure of this name, with the calling function's arguments. A result holds its main ones.
 plotWith <- function(name, ...) {
     arguments <- argumentsOf(parent.frame())
-    requireResult(arguments$result)
-    drawFigure(callWith(paste0("pl.", name), arguments), ...)
+    isPlain <- sum(!vapply(arguments, is.null, logical(1))) == 1
+    held <- part(arguments$result, "figures")[[name]]
+    drawFigure((if (isPlain) held) %||% callWith(paste0("pl.", name), arguments), ...)
 }

@@ -96,14 +96,16 @@ numbers that are drawn. The rows, values, limits and labels are the same as in P
 }
 
 
-The text is sized for a journal's column of 85 mm. Long names are wrapped, and never cut.
+The text is sized for a journal's column of 85 mm. Long names are wrapped, and never cut. A result
+holds the default figures of \code{plotEffects()}, \code{plotForest()}, \code{plotSetGenes()}, \code{plotSets()} and
+\code{plotDirections()}, so these draw without Python. Other figures need it.
 }
 \examples{
-hours <- list(early = c("hour", 21, 0), peak = c("hour", 60, 0), late = c("hour", 108, 0))
+hours <- list(early = c("hour", 12, 0), peak = c("hour", 60, 0), late = c("hour", 108, 0))
 scores <- scoreStudies(influenza(), hours, study = "condition", pair = "subject")
 result <- enrichSets(scores, "hallmark")
 plotEffects(result, 8) + ggplot2::facet_grid(verdict ~ ., scales = "free_y", space = "free_y")
 plotForest(result, "IFI27") + ggplot2::labs(title = "An interferon-induced gene")
-plotTrend(result, "IFI27", x = rep(c(21, 60, 108), 2), by = sub(":.*", "", colnames(scores)))
+plotTrend(result, "IFI27", x = rep(c(12, 60, 108), 2), by = sub(":.*", "", colnames(scores)))
 plotSetGenes(result, file = tempfile(fileext = ".pdf"))
 }

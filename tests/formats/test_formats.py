@@ -148,6 +148,17 @@ def test_results_saved_in_r_open_and_cross_to_python(stored, rscript, tmp_path):
         assert_holds_all(pydes.load(tmp_path / kind), stored / kind)
 
 
+@pytest.mark.usefixtures("r_library")
+def test_results_saved_in_r_plot_and_have_findings(stored, rscript):
+    code = """library(pydes)
+    results <- readRDS(commandArgs(TRUE)[1])
+    pdf(NULL)
+    for (figure in c(lapply(results, plot), list(plotSetGenes(results$enrichment, maxGenes = 5)))) print(figure)
+    cat(findings(results$enrichment)$set)"""
+    printed = rscript(code, stored / "results.rds")
+    assert printed.split() == list(pydes.load(stored / "enrichment").findings.index)
+
+
 def test_format_1_does_not_guess_between_two_orders_of_bare_scores(tmp_path):
     """Either table could be the one that a script reordered."""
     path = shutil.copytree(FORMATS[0] / "scores", tmp_path / "scores") / "scores.tsv"

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,8 +76,9 @@ def test_format_1_has_genes_to_draw_but_no_effects_of_sets(format_1, ax):
 @pytest.fixture(scope="module")
 def course():
     flu = pydes.datasets.influenza()
-    contrasts = {f"{hour} h": ("hour", hour, 0) for hour in (93, 21, 60)}
-    return pydes.enrich(pydes.score(flu, contrasts, study="condition", pair="subject"), "hallmark")
+    contrasts = {f"{hour} h": ("hour", hour, 0) for hour in (93, 12, 60)}
+    with warnings.catch_warnings(action="ignore", category=pydes.PydesWarning):
+        return pydes.enrich(pydes.score(flu, contrasts, study="condition", pair="subject"), "hallmark")
 
 
 def hours(result):
@@ -88,7 +91,7 @@ def test_a_trend_has_a_line_a_condition_through_its_effects_in_order(course, ass
     rows = course.by_study.query("set == @name").set_index("study")
     lines = {line.get_label(): line.get_xydata() for line in ax.lines}
     for condition in ("symptomatic", "asymptomatic"):
-        expected = [[hour, rows["effect"][f"{condition}: {hour} h"]] for hour in (21, 60, 93)]
+        expected = [[hour, rows["effect"][f"{condition}: {hour} h"]] for hour in (12, 60, 93)]
         np.testing.assert_allclose(lines[condition], expected)
     ends = sorted(segment[:, 1].tolist() for segment in ax.collections[0].get_segments())
     np.testing.assert_allclose(ends, sorted(rows[["low", "high"]].to_numpy().tolist()))

@@ -6,6 +6,7 @@ from matplotlib.colors import to_hex
 from scipy import stats
 
 import pydes
+from pydes.datasets.reference import gene_map
 from pydes.pl import data, figures, palette
 
 
@@ -13,13 +14,82 @@ def row_names(ax):
     return [label.get_text() for label in ax.get_yticklabels()]
 
 
-def test_effects_shows_each_verdict_and_marks_what_is_significant(sized, ax):
-    image = pydes.pl.effects(sized, 4, ax=ax).images[0]
+def test_effects_shows_the_findings_in_their_order_with_a_dot_for_each_direction(sized, ax, drawn_texts):
+    image = pydes.pl.effects(sized, ax=ax).images[0]
     names = row_names(ax)
-    assert {"reverses", "differs", "consistent"} <= set(sized.sets["verdict"][names])
+    assert names == list(sized.findings.index)
     table = sized.by_study.pivot(index="set", columns="study").loc[names]
     np.testing.assert_allclose(image.get_array(), table["effect"])
-    assert ax.collections[0].get_offsets()[:, ::-1].tolist() == np.argwhere(table["qvalue"] <= 0.05).tolist()
+    assert ax.collections[0].get_offsets()[:, ::-1].tolist() == np.argwhere(table["direction"] != 0).tolist()
+    assert set(sized.findings["verdict"]) <= {text for text, _ in drawn_texts(ax)}
+
+
+def test_a_short_figure_keeps_the_best_of_each_verdict_and_says_how_many_there_are(sized):
+    best = sized.findings.drop_duplicates("verdict")
+    figure = figures.effects(sized, len(best))
+    assert list(figure.values.index) == list(best.index)
+    assert figure.title == f"{len(best)} of {len(sized.findings)} findings"
+
+
+def test_dots_follow_directions_and_not_qvalues(sized):
+    turned = replace(sized, by_study=sized.by_study.assign(qvalue=0.5))
+    assert figures.effects(turned).dots.equals(figures.effects(sized).dots)
+    assert figures.effects(turned).dots.any(axis=None)
+    assert not figures.effects(turned, max_q=0.1).dots.any(axis=None)
+
+
+def test_with_no_finding_the_nearest_sets_are_grey_and_pale(nothing):
+    figure = figures.effects(nothing)
+    assert figure.title.startswith("No finding")
+    assert figure.rows["muted"].all()
+    assert figure.values.abs().max(axis=None) < 0.7 * figure.scale.high
+
+
+@pytest.fixture(scope="module")
+def patchy():
+    """Genes by Entrez identifier. Of the set, which has signed weights, study_2 measures only the strong few."""
+    simulated = pydes.simulate.expression(n_genes=600, n_sets=2, n_enriched=0, n_studies=3)
+    symbols = {number: symbol for number, symbol in gene_map("human", "entrez").items() if " " not in symbol}
+    data, numbers = simulated.data, list(symbols)[::30][:600]
+    data.var_names, weights = numbers, np.tile([1.0, -1.0], 20)
+    data.X[(data.obs["group"] == "test").to_numpy(), :40] += weights * np.repeat([4, 1], [6, 34])
+    data.X[(data.obs["study"] == "study_2").to_numpy(), 6:40] = np.nan
+    scores = pydes.score(data, ("group", "test", "reference"), study="study", pair="donor")
+    return pydes.enrich(scores, {"signed": dict(zip(numbers, weights, strict=False))}), symbols
+
+
+def test_a_mean_of_few_genes_is_set_apart_and_put_on_shared_genes(patchy, assert_legible):
+    result, _ = patchy
+    grid, forest = figures.effects(result), figures.forest(result)
+    assert grid.thin.loc["signed"].tolist() == [False, True, False]
+    assert grid.scale.high < 2 < grid.values.loc["signed", "study_2"]
+    assert "Small tile" in grid.caption
+    assert "values reach" in grid.caption
+    assert list(forest.beside["genes"][:3]) == ["40 genes", "6 genes", "40 genes"]
+    assert np.ptp(forest.points.query("shape == 'cross'")["x"]) < 1
+    assert list(figures.trend(result, "signed", [1, 2, 3]).lines["study"]) == ["study_1", "study_3"]
+    assert_legible(pydes.pl.effects(result))
+
+
+def test_members_are_shown_by_symbol_with_their_signs(patchy):
+    result, symbols = patchy
+    grid, points = figures.set_heatmap(result), figures.volcano(result, highlight="signed").points
+    assert list(grid.rows["label"]) == [symbols[gene] for gene in grid.values.index]
+    is_negative = result.scores.effects.loc[grid.values.index[:6], "study_1"] < 0
+    assert grid.beside["weight"][:6].eq("weight −1").equals(is_negative)
+    assert points["group"].value_counts()["negative weight"] == 20
+    gene = grid.values.index[0]
+    assert figures.forest(result, gene).title == symbols[gene]
+    leading = figures.volcano(result).points.query("group != 'other genes'").index
+    assert {symbols[gene] for gene in leading} == set(result.findings["genes"].iloc[0].split(", "))
+
+
+def test_a_continuous_contrast_is_labelled_per_unit():
+    flu = pydes.datasets.influenza()
+    scores = pydes.score(flu[flu.obs["hour"] == 0], "age", study="condition")
+    result = pydes.enrich(scores, "hallmark")
+    assert figures.effects(result).scale.label == "Mean log2 change per unit of age"
+    assert figures.volcano(result).x_label == "log2 change per unit of age"
 
 
 def test_top_sets_shows_one_set_of_each_group_unless_they_are_named(found, ax):

@@ -158,9 +158,11 @@ def label_positions(known: pd.Index, wanted: pd.Index) -> np.ndarray:
     missing = found < 0
     if not any(wanted[missing]):
         return found
-    known, wanted = undecorated(known), undecorated(wanted)
-    found[missing] = first_positions(known, wanted[missing])
-    return in_any_case(known, wanted, found)
+    bare_known, bare_wanted = undecorated(known), undecorated(wanted)
+    found[missing] = first_positions(bare_known, bare_wanted[missing])
+    found = in_any_case(bare_known, bare_wanted, found)
+    # One name alone, such as GENE_2, can pass for two that are joined.
+    return in_any_case(known, wanted, found) if len(wanted) == 1 else found
 
 
 def in_any_case(known: pd.Index, wanted: pd.Index, found: np.ndarray) -> np.ndarray:

@@ -3,13 +3,29 @@ test_that("the planted set is found, with its pattern and drivers", {
     expect_s4_class(table, "DataFrame")
     expect_identical(rownames(table)[table$qvalue < 0.05], "planted")
     expect_identical(table$pattern[1], "up: A; down: B")
-    expect_named(drivers(result), c("set", "gene", "probability"))
+    expect_named(drivers(result), c("set", "gene", "probability", "z"))
     expect_setequal(drivers(result)$gene[drivers(result)$set == "planted"], sets$planted)
     expect_equal(table$observed[1], sum(geneResults(result)[sets$planted, "probability"]))
     expect_identical(sign(setDirections(result)["planted", c("A", "B")]), c(A = 1, B = -1))
     expect_identical(rownames(modelFit(result)$parameters), rownames(studyResults(result)))
     expect_equal(sum(unlist(modelFit(result)$concordant_states)), 1)
     expect_output(show(result), "planted")
+})
+
+test_that("findings and the matrix of effects follow the long table", {
+    expect_identical(findings(result)["planted", "verdict"], "reverses")
+    long <- byStudy(result)
+    expect_identical(effects(result)[cbind(long$set, long$study)], long$effect)
+    expect_identical(as.matrix(result), effects(result))
+    expect_identical(result@record$formatVersion, formatVersion)
+})
+
+test_that("one study is enough", {
+    alone <- enrichSets(scores[, "A"], sets)
+    expect_identical(findings(alone)["planted", "verdict"], "changes")
+    expect_identical(dim(effects(alone)), c(length(sets), 1L))
+    expect_identical(as.character(plotForest(alone)$data$study), "A")
+    expect_error(plotAgreement(alone), "only one", class = "pydesInputError")
 })
 
 test_that("every form of gene sets gives the same table", {
@@ -24,7 +40,8 @@ test_that("every form of gene sets gives the same table", {
 
 test_that("a matrix of z-scores serves as scores", {
     bare <- enrichSets(zScores(scores), sets, independent = TRUE)
-    expect_equal(geneResults(bare), geneResults(result))
+    expect_identical(zScores(bare), zScores(result))
+    expect_identical(findings(bare)["planted", "pattern"], "up: A; down: B")
 })
 
 test_that("one set, with a name that looks like code, stays one row of text", {
@@ -33,12 +50,12 @@ test_that("one set, with a name that looks like code, stays one row of text", {
 })
 
 test_that("set.seed() governs the result, unless a seed is passed", {
-    seedAfter <- function(seed, ...) resultOptions(withr::with_seed(seed, enrichSets(scores, sets, ...)))$rng
+    seedAfter <- function(seed) resultOptions(withr::with_seed(seed, clusterProfiles(ratios, k = 2)))$rng
     expect_identical(seedAfter(1), seedAfter(1))
     expect_false(seedAfter(1) == seedAfter(2))
     withr::local_seed(1)
     before <- .Random.seed
-    expect_identical(resultOptions(enrichSets(scores, sets, seed = 7))$rng, 7L)
+    expect_identical(resultOptions(clusterProfiles(ratios, k = 2, seed = 7))$rng, 7L)
     expect_identical(.Random.seed, before)
 })
 

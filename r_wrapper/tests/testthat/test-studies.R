@@ -12,7 +12,7 @@ test_that("studies that are taken apart and combined give the first result", {
     again <- enrichSets(cbind(scores[, "A"], scores[, c("B", "C")]), sets)
     expect_equal(byStudy(again), byStudy(result))
     expect_match(colnames(combineScores(first = scores[, 1:2], scores[, 3]))[1:2], "first")
-    expect_error(combineScores(scores, se), "needs a PydesScores", class = "pydesInputError")
+    expect_error(combineScores(scores, se), "needs scores from", class = "pydesInputError")
 })
 
 test_that("a pooled effect lies between those of its studies", {
