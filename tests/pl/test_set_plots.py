@@ -47,7 +47,7 @@ def test_with_no_finding_the_nearest_sets_are_grey_and_pale(nothing):
 
 @pytest.fixture(scope="module")
 def patchy():
-    """Genes by Entrez identifier. Of the set, which has signed weights, study_2 measures only the strong few."""
+    """Genes by Entrez identifier. Of a set with signed weights, study_2 measures only the strong few."""
     simulated = pydes.simulate.expression(n_genes=600, n_sets=2, n_enriched=0, n_studies=3)
     symbols = {number: symbol for number, symbol in gene_map("human", "entrez").items() if " " not in symbol}
     data, numbers = simulated.data, list(symbols)[::30][:600]
