@@ -127,5 +127,6 @@ class SetRows(Rows):
         rest = replace(rest, weights=self.weights[tested])
         for verdict in set(verdicts[tested]):
             own = rest.verdict_qvalues(verdict) if verdict else qvalues(rest.event_pvalues)
+            own = own if verdict or not rest.event.alone else np.ones(len(own))  # one study shows no event
             found[tested & (verdicts == verdict)] = np.nan_to_num(own[verdicts[tested] == verdict], nan=1)
         return found

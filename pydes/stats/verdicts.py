@@ -108,18 +108,15 @@ class Rows:
         z, needed = self.estimates.z, self.rules.needed_of(self.n_studies)
         up, down = (meta.replicates(side, self.own[1], needed) for side in self.estimates.z_each_way)
         replicating = qvalues(np.minimum(2 * np.minimum(up, down), 1))[:, None]
-        known = np.fmin(
-            np.where(z * (down - up)[:, None] > 0, replicating, 1), self.discordant_qvalues[:, None]
-        )
-        levels = np.minimum(self.levels_alone, np.maximum(known, qvalues(self.estimates.pvalue, axis=1)))
-        if not self.genes.has_effects.all() or z.shape[1] == 1:
-            return levels
-        # Studies that only measured other genes do not oppose each other.
+        replicating = np.where(z * (down - up)[:, None] > 0, replicating, 1)
+        known = np.fmin(replicating, self.discordant_qvalues[:, None])
+        in_row = qvalues(self.estimates.pvalue, axis=1)
+        levels = np.minimum(self.levels_alone, np.maximum(known, in_row))
+        # To oppose the others, a study must stand out in its row, and not merely have measured other genes.
+        if self.genes.has_effects.all() and self.n_studies > 1:
+            in_row = np.maximum(in_row, np.nan_to_num(self.differs_pvalues, nan=1)[:, None])
         best_up, best_down = sides(levels, z, 1)
-        is_weaker = z * (best_up - best_down)[:, None] > 0
-        return np.where(
-            is_weaker, np.maximum(levels, np.nan_to_num(self.differs_pvalues, nan=1)[:, None]), levels
-        )
+        return np.where(z * (best_up - best_down)[:, None] > 0, np.maximum(levels, in_row), levels)
 
     @cached_property
     def directions(self) -> np.ndarray:

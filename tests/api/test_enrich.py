@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 import pydes
 from pydes import InputError, PydesWarning
 from pydes.paper import mixture
+from tests.stats.rules import assert_one_story
 
 CONTRAST = ("group", "test", "reference")
 
@@ -49,7 +50,7 @@ def test_the_tables_agree_with_each_other(result):
     observed = [probability[genes].sum() for genes in result.members.values()]
     np.testing.assert_allclose(result.sets["observed"], observed)
     np.testing.assert_allclose(result.sets["fold"], observed / result.sets["expected"])
-    assert result.sets["pvalue"].is_monotonic_increasing
+    assert_one_story(result)
     assert (result.sets["qvalue"] >= result.sets["pvalue"]).all()
     assert result.model.log_likelihood == pydes.fit(result.scores).log_likelihood
 
@@ -63,13 +64,12 @@ def test_reordering_and_swapping_the_groups_change_nothing(simulated, scores, ba
     assert_frame_equal(first.sets.drop(columns="pattern"), second.sets.drop(columns="pattern"), rtol=1e-5)
 
 
-def test_the_workers_change_nothing_nor_does_the_seed(scores, simulated, result):
+def test_the_workers_change_nothing(scores, simulated, result):
     with ProcessPoolExecutor(1, get_context("spawn")) as processes:
         for workers in ({"n_jobs": 1}, {"n_jobs": 3}, {"executor": processes}):
             assert_frame_equal(
                 pydes.enrich(scores, simulated.gene_sets, **workers).sets, result.sets, rtol=0, atol=0
             )
-    assert_frame_equal(pydes.enrich(scores, simulated.gene_sets, rng=1).sets, result.sets, rtol=0, atol=0)
 
 
 def test_the_input_is_left_as_it_was(simulated, scores):
@@ -126,7 +126,6 @@ def test_a_fit_that_does_not_converge_says_so(scores, simulated, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda z: z.iloc[:, :1], {}, "At least two studies"),
         (lambda z: z.assign(study_2=np.nan), {}, "study_2"),
         (lambda z: z.assign(study_2=z["study_1"]), {}, "same z-scores"),
         (lambda z: z.assign(study_2=z["study_2"].abs()), {}, "'study_2' have one sign"),
@@ -136,7 +135,6 @@ def test_a_fit_that_does_not_converge_says_so(scores, simulated, monkeypatch):
         (pd.DataFrame.copy, {"max_size": 5}, "max_size must be"),
         (pd.DataFrame.copy, {"constrain": "no"}, "constrain must be True or False"),
         (pd.DataFrame.copy, {"independent": "False"}, "independent must be True or False"),
-        (pd.DataFrame.copy, {"rng": -1}, "rng must be"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(scores, simulated, change, options, message):
@@ -183,3 +181,19 @@ def test_a_concordant_gene_agrees_in_its_own_z_scores_and_in_most_studies(event)
     assert len(signs) > 100
     assert signs.nunique(axis=1).max() == 1
     assert "G0" not in genes.index
+
+
+def test_one_study_is_enough(scores, simulated, tmp_path):
+    result = pydes.enrich(scores["study_3"], simulated.gene_sets)
+    assert set(result.findings["verdict"]) == {"changes"}
+    assert set(result.findings.index[result.findings["effect"] < 0]) >= set(simulated.enriched)
+    np.testing.assert_allclose(result.sets["qvalue"], result.by_study["qvalue"])
+    assert result.beyond_noise.sentence.startswith("More genes look changed")
+    assert_frame_equal(pydes.load(result.write(tmp_path)).findings, result.findings)
+
+
+def test_the_papers_fdr_and_theta_appear_only_with_the_papers_model(scores, simulated, result):
+    paper = pydes.enrich(scores, simulated.gene_sets, constrain=False)
+    assert ["des_fdr" in own.sets for own in (result, paper)] == [False, True]
+    assert ["theta" in repr(own) for own in (result, paper)] == [False, True]
+    assert result.sets["des"][simulated.enriched].min() > 0.99

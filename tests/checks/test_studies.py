@@ -6,8 +6,7 @@ from scipy import stats
 import pydes
 from pydes import InputError, PydesWarning, tails
 from pydes.checks.opposition import require_unopposed
-from pydes.checks.studies import agreement, check_studies
-from pydes.notes import Notes
+from pydes.checks.studies import agreement
 
 NO_DESIGN = pd.DataFrame()
 
@@ -18,7 +17,8 @@ def simulated():
 
 
 def doubts(z):
-    return check_studies(z, True, Notes())["doubt"]
+    z = z.rename(index=str, columns=str)
+    return pydes.enrich(z, {"any": z.index[:20]}, independent=True).studies["doubt"]
 
 
 def test_agreement_is_the_correlation_over_shared_genes(simulated):
@@ -71,9 +71,9 @@ def test_z_scores_cut_to_the_genes_significant_anywhere_are_named(simulated):
 def test_a_doubt_raised_on_reading_is_not_raised_again(simulated):
     with pytest.warns(PydesWarning, match="too narrow"):
         scores = pydes.read_results(simulated.data.assign(study_3=lambda z: z["study_3"] / 3), columns="z")
-    notes = Notes(scores.notes)
-    assert "too narrow" in check_studies(scores.z, False, notes).loc["study_3", "doubt"]
-    assert notes.table()["message"].str.contains("too narrow").sum() == 1
+    result = pydes.enrich(scores, simulated.gene_sets)
+    assert "too narrow" in result.studies.loc["study_3", "doubt"]
+    assert result.notes["message"].str.contains("too narrow").sum() == 1
 
 
 @pytest.mark.parametrize(("n_groups", "n_given"), [(2, 2), (3, 3), (4, 3), (8, 8), (20, 20)])

@@ -77,12 +77,12 @@ def test_a_stored_enrichment_can_be_analysed_and_reported_again(stored, tmp_path
 
 
 @pytest.mark.parametrize("place", ["folder", "AnnData", "R"])
-def test_format_1_keeps_what_it_had_and_gains_nothing(place):
+def test_format_1_keeps_what_it_had(place):
     stored = FORMATS[0]
     source = {"folder": stored / "enrichment", "R": stored / "results.rds"}.get(place)
     result = pydes.load(source or anndata.read_h5ad(stored / "annotated.h5ad"), "enrichment")
     assert (result.by_study, result.overall, result.collections) == (None, None, None)
-    assert not {"verdict", "source"} & set(result.sets)
+    assert result.findings.index.tolist() == result.sets.index[result.sets["qvalue"] <= 0.05].tolist()
     assert result.scores.errors.isna().all(axis=None)
     assert [study.df for study in result.scores.noise] == [3, 3, 3]  # four pairs each
     with np.load(stored / "enrichment" / "arrays.npz") as arrays:

@@ -28,6 +28,8 @@ def result(simulated):
 
 def assert_same(loaded, result):
     for table in (
+        "findings",
+        "effects",
         "sets",
         "genes",
         "drivers",
@@ -73,15 +75,20 @@ def test_leave_one_out_shows_the_study_that_carries_a_finding(result):
 def test_leave_one_out_is_a_new_analysis_of_the_other_studies(simulated, result):
     scores = result.scores
     scores = replace(scores, z=scores.z.mask(np.random.default_rng(0).random(scores.z.shape) < 0.3))
-    left_out = pydes.enrich(scores, simulated.gene_sets).leave_one_out()
+    whole = pydes.enrich(scores, simulated.gene_sets)
+    left_out = whole.leave_one_out()
     for study in scores.z.columns:
-        again = pydes.enrich(scores[scores.z.columns.drop(study)], simulated.gene_sets).sets["qvalue"]
-        np.testing.assert_allclose(left_out[study][again.index], again, rtol=1e-4)
+        again = pydes.enrich(scores[scores.z.columns.drop(study)], simulated.gene_sets).sets
+        verdicts = whole.sets["verdict"][again.index]
+        expected = again["verdict_qvalue"].where(verdicts != "", again["qvalue"])
+        comparable = (verdicts == "") | (verdicts == again["verdict"])
+        assert (verdicts[comparable] == "reverses").sum() >= 4
+        np.testing.assert_allclose(left_out[study][again.index][comparable], expected[comparable], rtol=1e-4)
 
 
 def test_leave_one_out_needs_a_study_to_spare(result):
-    with pytest.raises(InputError, match="at least 3 studies"):
-        pydes.enrich(result.scores.z.iloc[:, 1:3], result.members).leave_one_out()
+    with pytest.raises(InputError, match="at least 2 studies"):
+        pydes.enrich(result.scores.z.iloc[:, :1], result.members).leave_one_out()
 
 
 def test_sets_that_share_drivers_share_a_group(result):

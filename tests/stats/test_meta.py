@@ -9,7 +9,9 @@ from scipy import stats
 
 import pydes
 from pydes.stats import meta
-from pydes.stats.multiplicity import qvalues, replication_pvalues
+from pydes.stats.covariance import Covariance, Part
+from pydes.stats.estimates import Estimates
+from pydes.stats.multiplicity import qvalues, screened_replication_pvalues
 
 METAFOR = """
 given <- as.matrix(read.csv(commandArgs(TRUE)))
@@ -29,48 +31,66 @@ def test_genes_agree_with_metafor(rscript, tmp_path):
     pd.concat([effects, errors], axis=1).to_csv(tmp_path / "genes.csv", index=False)
     expected = pd.read_csv(io.StringIO(rscript(METAFOR, tmp_path / "genes.csv")))
 
-    found = pydes.Scores(effects / errors, effects, pd.DataFrame(), errors=errors).meta_analysis()
-    columns = ["effect", "low", "high", "i2"]
-    np.testing.assert_allclose(found[columns], expected[columns], atol=1e-6)
-    for test in ("pooled", "differs"):
-        np.testing.assert_allclose(
-            found[f"{test}_qvalue"], stats.false_discovery_control(expected[test]), atol=1e-6
-        )
+    scores = pydes.Scores(effects / errors, effects, pd.DataFrame(), errors=errors)
+    found = scores.meta_analysis(center=False, independent=True)
+    np.testing.assert_allclose(found[["effect", "i2"]], expected[["effect", "i2"]], atol=1e-6)
+    np.testing.assert_allclose(
+        found["differs_qvalue"], stats.false_discovery_control(expected["differs"]), atol=1e-6
+    )
+    alike = (expected["i2"] == 0).to_numpy()
+    np.testing.assert_allclose(found[["low", "high"]][alike], expected[["low", "high"]][alike], atol=1e-6)
+    assert (found["high"][~alike] > expected["high"][~alike].to_numpy()).all()
+
+
+def normal_rows(errors, correlation=0.0, means=0.0, n_rows=40_000):
+    between = correlation + (1 - correlation) * np.eye(len(errors))
+    errors = np.tile(errors, (n_rows, 1))
+    effects = means + errors * np.random.default_rng(0).multivariate_normal(0 * errors[0], between, n_rows)
+    df = np.full(errors.shape, np.inf)
+    covariance = Covariance((Part(errors, between),), df, np.abs(between), Part(errors, 0 * between))
+    return Estimates(effects, errors, df, 0 * errors, errors), covariance
 
 
 @pytest.mark.parametrize("correlation", [-0.3, 0.0, 0.6])
 def test_correlated_noise_is_neither_a_difference_nor_an_effect(correlation):
-    between = correlation + (1 - correlation) * np.eye(4)
-    errors = np.tile([0.2, 0.3, 0.3, 0.6], (40_000, 1))
-    effects = errors * np.random.default_rng(0).multivariate_normal(np.zeros(4), between, len(errors))
-    estimates = meta.Estimates(effects, errors, np.full(4, 1e12), between)
-    assert np.mean(meta.heterogeneity_pvalues(estimates) <= 0.05) == pytest.approx(0.05, abs=0.007)
-    pooled = meta.pool(estimates)
-    assert 0.003 < np.mean(np.abs(pooled.effect) > 1.96 * pooled.error) < 0.055
+    rows = normal_rows([0.2, 0.3, 0.3, 0.6], correlation)
+    assert np.mean(meta.differs(*rows) <= 0.05) == pytest.approx(0.05, abs=0.007)
+    assert 0.002 < np.mean(meta.pooled(*rows).pvalue <= 0.05) < 0.055
 
 
-def test_one_strong_study_is_no_replication():
-    z = np.random.default_rng(0).standard_normal((50_000, 3)) + np.array([20, 0, 0])
-    assert np.mean(replication_pvalues(z, 2) <= 0.05) == pytest.approx(0.05, abs=0.004)
+@pytest.mark.parametrize("n_studies", [3, 5, 10])
+@pytest.mark.parametrize("spread", [1, 2, 5])
+def test_the_pooled_interval_covers_where_studies_vary_around_zero(n_studies, spread):
+    means = np.random.default_rng(1).normal(0, spread, (20_000, n_studies))
+    pooled = meta.pooled(*normal_rows(np.ones(n_studies), means=means, n_rows=len(means)))
+    assert 0.9 < np.mean((pooled.low <= 0) & (pooled.high >= 0)) < 0.96
+
+
+@pytest.mark.parametrize("correlation", [0.0, 0.5, 0.95])
+def test_one_strong_study_is_no_replication(correlation):
+    rows, covariance = normal_rows(np.ones(3), correlation, np.array([20, 0, 0]))
+    rate = np.mean(meta.replicates(rows.z, covariance, 2) <= 0.05)
+    assert rate == pytest.approx(0.05, abs=0.005)
 
 
 @pytest.mark.parametrize("replicating", [0, 300])
-def test_screening_keeps_the_false_share_and_finds_more(replicating):
-    rng, false_shares, gains = np.random.default_rng(0), [], []
+def test_screening_keeps_the_false_share_and_finds_many(replicating):
+    rng, false_shares, found = np.random.default_rng(0), [], 0
     means = np.zeros((3000, 4))
     means[:replicating, :3], means[300:600, :2] = 3, 6  # the latter are one study short
     for _ in range(200):
         z = means + rng.standard_normal(means.shape)
-        plain, screened = (qvalues(meta.consistency_pvalues(z, 3, it)) <= 0.05 for it in (False, True))
-        false_shares.append(screened[replicating:].sum() / max(screened.sum(), 1))
-        gains.append(screened[:replicating].sum() - 2 * plain[:replicating].sum())
+        called = qvalues(screened_replication_pvalues([z, -z], 3)) <= 0.05
+        false_shares.append(called[replicating:].sum() / max(called.sum(), 1))
+        found += called[:replicating].sum() / 200
     assert np.mean(false_shares) < 0.05 + 2 * stats.sem(false_shares)
-    assert np.mean(gains) >= 0
+    assert found >= 0.3 * replicating
 
 
 def test_a_study_that_goes_the_other_way_ends_consistency():
-    z = np.array([[6, 6, 6, 0], [6, 6, 6, -6], [6, 6, np.nan, np.nan]])
-    assert (meta.consistency_pvalues(z, 3) <= 0.05).tolist() == [True, False, False]
+    z = pd.DataFrame([[6, 6, 6, 0], [6, 6, 6, -6], [6, 6, np.nan, np.nan]])
+    genes = pydes.Scores(z, z * np.nan, pd.DataFrame()).meta_analysis(center=False)
+    assert (genes["consistent_qvalue"] <= 0.05).tolist() == [True, False, False]
 
 
 @given(st.lists(st.floats(0, 1) | st.just(np.nan), min_size=1, max_size=30))

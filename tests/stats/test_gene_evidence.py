@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydes.enrichment.gene_evidence import gene_evidence, side
-from pydes.enrichment.gene_test import event_pvalues, probabilities
 from scipy import integrate, stats
 
+from pydes.stats.gene_by_gene.evidence import gene_evidence, side
+from pydes.stats.gene_by_gene.gene_test import event_pvalues, probabilities
 from pydes.stats.events import Event
 
 EDGES = [

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from pydes.enrichment.sampling import RandomSets
-from pydes.enrichment.strata import MIN_GENES, stratify
 from scipy import stats
 
+from pydes.stats.gene_by_gene.sampling import RandomSets
+from pydes.stats.constants import FEWEST_GENES
+from pydes.stats.gene_by_gene.strata import stratify
 from pydes.stats.membership import membership_matrix
 
 N_GENES = 5000
@@ -63,4 +64,4 @@ def test_strata_follow_coverage_then_expression_and_are_never_tiny():
     strata = stratify(z, np.arange(len(z), dtype=float))
     assert (np.diff(strata) >= 0).all()
     assert len(set(strata[430:])) == 4
-    assert np.bincount(strata).min() >= MIN_GENES
+    assert np.bincount(strata).min() >= FEWEST_GENES

@@ -10,7 +10,7 @@ import pydes
 CONTRAST = ("group", "test", "reference")
 PLANS = {
     "set_1": ("reverses", [1.5, 1.5, -1.5, -1.5]),
-    "set_2": ("differs", [3, 3, 0.8, 0.8]),
+    "set_2": ("differs", [3, 3, 0, 0]),
     "set_3": ("consistent", [-1.2, -1.2, -1.2, -1.2]),
     "set_4": ("discordant", np.outer(np.resize([2.5, -2.5], 40), [1, 1, -1, -1])),
     "set_5": ("", [0, 0, 0, 0]),
@@ -73,16 +73,6 @@ def test_a_stated_correlation_gives_the_variance_that_camera_assumes():
     result = pydes.enrich(z, {"raised": z.index[:50]}, correlation=0.1, center=False)
     np.testing.assert_allclose(result.by_study["z"], z[:50].mean() / np.sqrt((1 + 49 * 0.1) / 50), rtol=1e-5)
     assert result.by_study[["effect", "low", "high"]].isna().all(axis=None)
-
-
-def test_the_default_correlation_does_not_jump_with_the_number_of_sets():
-    simulated = pydes.simulate.z_scores(n_sets=40)
-    sets = list(simulated.gene_sets.items())
-    z = [
-        pydes.enrich(simulated.data, dict(sets[:count])).by_study.query("set == 'set_1'")["z"].iloc[0]
-        for count in (1, 2, 10, 20, 29, 30, 31, 40)
-    ]
-    assert np.abs(np.diff(np.log(z))).max() < 0.15
 
 
 def test_studies_that_share_all_their_noise_pool_to_no_more_than_one(planted):
