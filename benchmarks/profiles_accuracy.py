@@ -12,11 +12,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import pydes
 from benchmarks.harness import Figure, output_of
-from benchmarks.profiles_reference import MCLUST_PASSES, recovery, scikit_learn_from
+from benchmarks.profiles_reference import MCLUST_PASSES, one_hot, recovery, scikit_learn_from
 from pydes import simulate
 from pydes.profiles.em import Clusters, Mixture
 from pydes.profiles.partial import PartialClusters, PartialMixture
-from pydes.profiles.preparation import one_hot
 from pydes.profiles.spherical import SphericalMixture
 
 SIZE = (6000, 40)

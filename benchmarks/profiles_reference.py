@@ -69,3 +69,8 @@ def recovery(found, truth) -> tuple[float, float]:
     used, truly = found.loadings.to_numpy() != 0, truth.loadings.to_numpy() != 0
     f1 = 2 * (used[:, ours] & truly[:, theirs]).sum() / (used.sum() + truly.sum())
     return correlations[ours, theirs].mean(), f1
+
+
+def one_hot(labels: np.ndarray, k: int) -> np.ndarray:
+    """Clusters x genes: the membership of a hard assignment."""
+    return (labels == np.arange(k)[:, None]).astype(float)

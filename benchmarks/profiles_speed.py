@@ -17,12 +17,12 @@ from threadpoolctl import threadpool_limits
 
 import pydes
 from benchmarks.harness import Figure, against, output_of, peak_megabytes, seconds
-from benchmarks.profiles_reference import partial_pass, scikit_learn_from
+from benchmarks.profiles_reference import one_hot, partial_pass, scikit_learn_from
 from benchmarks.profiles_yeast import read_arrays
 from pydes import simulate
 from pydes.profiles.em import Clusters, Mixture
 from pydes.profiles.partial import PartialMixture
-from pydes.profiles.preparation import filled, one_hot, standardized
+from pydes.profiles.preparation import filled, standardized
 from pydes.profiles.spherical import SphericalMixture
 
 _PASSES = 50

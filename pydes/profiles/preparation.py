@@ -59,11 +59,6 @@ def unit_length(values: np.ndarray) -> np.ndarray:
     return values / np.where(lengths > 0, lengths, 1)
 
 
-def one_hot(labels: np.ndarray, k: int) -> np.ndarray:
-    """Clusters x genes: the membership of a hard assignment."""
-    return (labels == np.arange(k)[:, None]).astype(float)
-
-
 def sphere_correction(variances: np.ndarray) -> np.ndarray:
     """What to add to a spherical normal's log density for it to be a density of standardised profiles.
 

@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import betaln, logsumexp
 
-from benchmarks.profiles_reference import MCLUST_PASSES, partial_pass, scikit_learn_from
+from benchmarks.profiles_reference import MCLUST_PASSES, one_hot, partial_pass, scikit_learn_from
 from pydes import simulate
 from pydes.profiles import dirichlet
 from pydes.profiles.dirichlet import DirichletMixture
 from pydes.profiles.em import Fit, run_em
 from pydes.profiles.partial import PartialClusters, PartialMixture
-from pydes.profiles.preparation import one_hot
 from pydes.profiles.spherical import SphericalMixture
 
 MODELS = [SphericalMixture, PartialMixture, DirichletMixture]

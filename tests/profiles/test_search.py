@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks.profiles_reference import one_hot
 from pydes import simulate
 from pydes.profiles.dirichlet import DirichletMixture
 from pydes.profiles.em import Fit, run_em
 from pydes.profiles.partial import PartialMixture
-from pydes.profiles.preparation import one_hot
 from pydes.profiles.pruning import _joining_losses, pruned_statistics
 from pydes.profiles.search import choose_mixture, default_candidates
 from pydes.profiles.spherical import SphericalMixture
