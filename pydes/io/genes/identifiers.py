@@ -52,7 +52,8 @@ def undecorated(genes: pd.Index) -> pd.Index:
     bare = _bare(genes)
     sample = bare[:: 1 + len(bare) // 100].tolist()
     for joint in _JOINTS:
-        if 2 * sum(joint in name for name in sample) > len(sample) and identifier_type(bare) in _UNTYPED:
+        n_joined = sum(name.count(joint) in (1, 2) for name in sample)  # more make a variant's or a locus's
+        if 2 * n_joined > len(sample) and identifier_type(bare) in _UNTYPED:
             fields = [name.split(joint) for name in bare.tolist()]
             parts = [_bare(pd.Index([own[at].strip(" ()") for own in fields], dtype=str)) for at in (0, -1)]
             for part in _telling_parts(parts, bare.nunique()):

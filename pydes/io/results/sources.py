@@ -60,26 +60,17 @@ def _studies_by_sheet(
     tables: dict[str, pd.DataFrame], columns: Columns, source: str, chosen: bool, notes: Notes
 ) -> dict[str, dict[str, ResultTable]]:
     """A supplement has counts, samples and legends beside its results. With no result column, they go."""
-    found, refusals = {}, []
+    found, skipped = {}, []
     for sheet, table in tables.items():
         try:
-            found[sheet] = studies_in(table, columns, within(source, sheet))
+            found[sheet] = parts = studies_in(table, columns, within(source, sheet))
+            name_unused(table, [part.contrast for part in parts.values()], within(source, sheet), notes)
         except InputError as error:
-            if not sheet or chosen:
-                raise
-            refusals.append(
-                InputError(f"{error} To leave it out, name the others with {hints.argument('sheets')}.")
-            )
-            if result_columns(table) or len(refusals) == len(tables):
-                raise refusals[-1] from None
-        else:
-            name_unused(
-                table, [result.contrast for result in found[sheet].values()], within(source, sheet), notes
-            )
-    skipped = [sheet for sheet in tables if sheet not in found]
-    message = (
-        f"In {source}, {listing(skipped)} had no effects or p-values that pydes knows, and were left out."
-    )
+            skipped.append(sheet)
+            if chosen or result_columns(table) or len(skipped) == len(tables):
+                advice = f" To leave it out, name the others with {hints.argument('sheets')}."
+                raise InputError(f"{error}{advice if sheet else ''}") from None
+    message = f"In {source}, {listing(skipped)} had no effects or p-values, and were left out."
     notes.add_if_any("warning", message, skipped)
     return found
 

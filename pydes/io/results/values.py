@@ -79,9 +79,8 @@ def scored_rows(result: ResultTable, genes: pd.Index, notes: Notes, name: str) -
     error = np.where(error > 0, error, np.nan)
     df = _df_by_row(study, np.abs(effect / error), size)
     columns = {"z": z, "effect": effect, "error": error, "df": df, "mean": mean}
-    return pd.DataFrame(columns | {"size": size, "statistic": statistic}, genes).replace(
-        [np.inf, -np.inf], np.nan
-    )
+    rows = pd.DataFrame(columns | {"size": size, "statistic": statistic}, genes)
+    return rows.where(np.isfinite(rows))
 
 
 def describe_z(result: ResultTable) -> str:
@@ -127,9 +126,7 @@ def _log_effect(study: _Study) -> tuple[np.ndarray, np.ndarray]:
     result = study.result
     effect = study.values("fold_change" if result.has("fold_change") else "effect")
     if result.has("fold_change") or _is_linear(effect, result.name_of("effect")):
-        study.note(
-            "transformed", "Fold changes were read as ratios, and their log2 taken.", np.isfinite(effect)
-        )
+        study.note("transformed", "Fold changes were read as ratios, and put in log2.", np.isfinite(effect))
         with np.errstate(divide="ignore"):
             return np.where(effect < 0, -1, 1) * np.log2(np.abs(effect)), np.full(len(effect), np.nan)
     name = column_key(result.name_of("effect"))
@@ -160,9 +157,8 @@ def _log_mean(study: _Study) -> np.ndarray:
 
 
 def _has_linear_mean(study: _Study) -> bool:
-    return "basemean" in column_key(study.result.name_of("mean")) or bool(
-        (study.values("mean") > _LARGEST_LOG).any()
-    )
+    is_named_so = "basemean" in column_key(study.result.name_of("mean"))
+    return is_named_so or bool((study.values("mean") > _LARGEST_LOG).any())
 
 
 def _size_of_pvalues(study: _Study) -> np.ndarray:
@@ -207,11 +203,7 @@ def _direction(
         )
     if np.signbit(effect[effect == 0]).any():  # most programs but R round to "-0.0"
         return np.where(np.isnan(effect), np.nan, np.copysign(1, effect))
-    study.note(
-        "assumed",
-        "Where the effect is written as 0 it has no direction, so z is 0.",
-        (effect == 0) & (size > 0),
-    )
+    study.note("assumed", "An effect written as 0 has no direction, so z is 0.", (effect == 0) & (size > 0))
     return np.sign(effect)
 
 

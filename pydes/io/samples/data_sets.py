@@ -179,14 +179,11 @@ def _named_for_the_sets(found: dict[str, Expression], notes: Notes) -> dict[str,
     columns = {name: known_instead(own.genes, own.other_names) for name, own in found.items()}
     if not any(columns.values()):
         return found
-    genes = {
-        name: clean_labels(own.other_names.get(columns[name] or "", own.genes)) for name, own in found.items()
-    }
+    moved = {name: found[name].other_names[column] for name, column in columns.items() if column}
+    genes = {name: clean_labels(moved.get(name, own.genes)) for name, own in found.items()}
     if not all(recognise(undecorated(names)) for names in genes.values()):
         return found
-    notes.add(
-        "assumed", "The genes are named by the column that sets can match.", {*columns.values()} - {None}
-    )
+    notes.add("assumed", "The genes are named by the column that sets can match.", {*map(columns.get, moved)})
     return {name: replace(own, genes=genes[name]) for name, own in found.items()}
 
 

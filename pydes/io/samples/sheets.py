@@ -210,6 +210,8 @@ def _match(sheet: Sheet, names: Names) -> Match:
     named = np.flatnonzero(merits > _ABOUT_AS_MANY * merits.max()).tolist() or [0]
     if named[-1] and sheet.as_written and keys[0] == "" and is_row_numbers(sheet.table.iloc[:, 0]):
         named = [at for at in named if at]  # R's row numbers would match numbered samples by position
+    if len(named) > 1:  # a column of donors may hold a part of each name
+        named = [at for at in named if Match(sheet, names, at, rows[at], []).is_outright] or named
     best, *close = sorted(named, key=lambda at: (-merits[at], not keys[at].startswith("sample")))
     codes = sheet.columns[best].codes
 

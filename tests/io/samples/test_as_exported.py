@@ -41,6 +41,13 @@ def test_of_two_measures_of_each_sample_neither_is_guessed(forms):
         read(pd.concat([COUNTS.rename(columns=form.format) for form in forms], axis="columns"))
 
 
+def test_whole_names_come_before_a_column_that_holds_their_parts():
+    names = [f"{mouse}_{time}" for mouse in "abcd" for time in ("early", "late")]
+    sheet = pd.DataFrame({"mouse": [name[0] for name in names], "library": names})
+    chosen = ["a_early", "b_late", "c_early", "d_late"]
+    assert read(COUNTS.set_axis(chosen, axis="columns"), sheet).samples["library"].tolist() == chosen
+
+
 def test_a_longer_name_among_matching_ones_is_another_sample():
     with pytest.warns(PydesWarning, match="does not name"):
         found = read(COUNTS.set_axis(["m1", "m2", "drug_m10", "drug_m1_b"], axis="columns"))
@@ -87,6 +94,7 @@ def test_a_row_of_units_under_the_header_of_results_is_left_out():
         ("{dog}|locus{entrez}", DOG),
         ("{symbol}|{entrez}", ENTREZ),
         ("{symbol} ({entrez})", ENTREZ),
+        ("{ensembl}_1_99_A_C", ENSEMBL.index + "_1_99_A_C"),
         ("{symbol}_S15", [f"{symbol}_S15" for symbol in SYMBOLS]),
     ],
 )
