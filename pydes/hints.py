@@ -35,6 +35,11 @@ _NAMES = {
     "scores.z": ("zScores(scores)", "scores.tsv"),
     "{name: scores}": ("list(name = scores)", "NAME=FOLDER"),
     "layer": ("assay", "layer"),
+    "DataFrame": ("data frame", "table"),
+    "Scores": ("scores", "scores"),
+    "Enrichment": ("the result of enrichSets()", "an enrichment"),
+    "Modules": ("modules", "modules"),
+    "Processes": ("processes", "processes"),
     "True": ("TRUE", "true"),
     "False": ("FALSE", "false"),
 }
@@ -84,6 +89,14 @@ def argument(python: str, value: object = None) -> str:
 def literal(value: object) -> str:
     """A value that the user gave, as it would be typed: ``[True, 'a']``, or in R ``c(TRUE, "a")``."""
     return _in_r(value) if in_r() else repr(value)
+
+
+def kind(value: object) -> str:
+    """What a value is. Only Python's users know the names of its classes."""
+    own = type(value).__name__
+    if own in _NAMES:
+        return name(own)
+    return own if _language.get() == "python" else "a value of this kind"
 
 
 def _flag(flag: str, value: object, prefix: str = "") -> str:

@@ -42,7 +42,8 @@ class Settings:
         least = self.min_effect
         if isinstance(least, bool) or not isinstance(least, Real) or not 0 <= float(least) < np.inf:
             raise InputError(
-                f"{hints.parameter('min_effect')} must be a log2 change of 0 or more, not {least!r}."
+                f"{hints.parameter('min_effect')} must be a log2 change of 0 or more, "
+                f"not {hints.literal(least)}."
             )
 
     @property

@@ -125,7 +125,7 @@ def _one(convert: Callable[[Value], Any]) -> Callable[[Value], Any]:
     def read(value: Value) -> Any:
         if is_record(value):
             return from_record(from_r(value))
-        is_path = value.type == "character" and not value.has("dim")
+        is_path = value.type == "character" and not value.has("dim") and "formula" not in value.classes
         return _plain(value, named=True) if is_path else convert(value)
 
     return read
@@ -167,7 +167,7 @@ def _profiles(value: Value) -> Any:
 
 
 def _z_scores(value: Value) -> pd.DataFrame:
-    if value.description == "pydesExperiment":
+    if "pydesExperiment" in value.classes:
         raise InputError("These are expression values, not scores. Run scoreStudies() on them first.")
     return _named_table(value)
 

@@ -65,7 +65,7 @@ def parse_contrasts(given: Contrasts) -> tuple[Contrast, ...]:
         return (_contrast("", given),)
     names = [clean_label(name) for name in given]
     if not all(names) or len(set(names)) < len(names):
-        raise InputError(f"Each contrast needs a name of its own, not {list(given)!r}.")
+        raise InputError(f"Each contrast needs a name of its own, not {hints.literal(list(given))}.")
     return tuple(map(_contrast, names, given.values()))
 
 
@@ -97,5 +97,7 @@ def _contrast(name: str, given: object) -> Contrast:
         raise InputError(how_to_write(given))
     test, reference = (tuple(map(as_level, several(side))) for side in parts[1:])
     if not test or not reference or set(test) & set(reference):
-        raise InputError(f"The contrast needs a test level and a different reference level, not {given!r}.")
+        raise InputError(
+            f"The contrast needs a test level and a different reference level, not {hints.literal(given)}."
+        )
     return Groups(name, parts[0], test, reference)

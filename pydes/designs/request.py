@@ -106,7 +106,9 @@ class Request:
         request = cls(parse_contrasts(contrast), terms, stated, named, names, bool(two_groups_for))
         for role, name in request.columns():
             if not isinstance(name, str):
-                raise InputError(f"{role} must be the name of a sample-sheet column, not {name!r}.")
+                raise InputError(
+                    f"{role} must be the name of a sample-sheet column, not {hints.literal(name)}."
+                )
         if "pair" in named and "block" in named:
             raise InputError(
                 f"Give one of {hints.argument('pair')}, which compares only within each donor, and "

@@ -34,7 +34,7 @@ class Split:
             points = np.empty(0)
         if not len(points) or not np.isfinite(points).all() or not np.diff(points).all():
             raise InputError(
-                f"{hints.parameter('cuts')} must be one or more different numbers, not {cuts!r}."
+                f"{hints.parameter('cuts')} must be one or more different numbers, not {hints.literal(cuts)}."
             )
         return cls(len(points) + 1, tuple(points.tolist()))
 

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar, cast
 
 import pandas as pd
 
+from pydes import hints
 from pydes.errors import InputError, listing
 from pydes.io.text.files import R_FILES, existing, is_path, stem, suffix
 from pydes.io.text.tables import from_frame
@@ -31,7 +32,9 @@ def as_frame(table: object, what: str) -> pd.DataFrame:
     if is_r(table):
         table = to_table(table)
     if not isinstance(table, pd.DataFrame):
-        raise InputError(f"Expected a DataFrame or a path for {what}, not {type(table).__name__}.")
+        raise InputError(
+            f"Expected a {hints.name('DataFrame')} or a path for {what}, not {hints.kind(table)}."
+        )
     return from_frame(table, what)
 
 

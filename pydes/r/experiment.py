@@ -42,7 +42,7 @@ def take_apart(value: Value) -> Experiment:
         return _summarized(value)
     if value.has("assayData", "phenoData"):
         return _expression_set(value)
-    if value.description in ("DGEList", "EList", "pydesExperiment"):
+    if value.description in ("DGEList", "EList") or "pydesExperiment" in value.classes:
         return _matrix_with_tables(value)
     if is_tximport(value):
         return _tximport(value)

@@ -15,6 +15,7 @@ VECTOR_TYPES = {*NUMBER_TYPES, "character"}
 # No other environment is opened.
 ENVIRONMENT_SLOTS = {"assayData", ".xData"}
 
+_OWN_CLASSES = {"pydesExperiment": "data set", "pydesRecord": "result of pydes"}
 _QUIET_NAN = np.uint64(1 << 51)
 
 
@@ -48,7 +49,8 @@ class Value:
 
     @property
     def description(self) -> str:
-        return self.classes[0] if self.classes else self.type
+        """What messages call it."""
+        return _OWN_CLASSES.get(self.classes[0], self.classes[0]) if self.classes else self.type
 
     def has(self, *names: str) -> bool:
         return self.attributes.keys() >= set(names)

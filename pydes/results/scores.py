@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pydes import defaults
+from pydes import defaults, hints
 from pydes.errors import InputError, listing, require_flag
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
@@ -167,7 +167,8 @@ class Scores(Result):
         names = clean_labels(groups).rename("study") if isinstance(groups, Mapping) else pd.Index([])
         if names.empty or names.has_duplicates or "" in names:
             raise InputError(
-                f"To pool, give each group a name of its own and a list of studies, not {groups!r}."
+                f"To pool, give each group a name of its own and a list of studies, "
+                f"not {hints.literal(groups)}."
             )
         members = dict(zip(names, map(self._positions, groups.values()), strict=True))
         notes, pooled, rows = Notes(self.notes), [], []

@@ -90,7 +90,9 @@ def _require_options(scale: str | None, min_cells: int, min_count: float, n_jobs
     if n_jobs not in (None, -1):
         require_count("n_jobs", n_jobs)
     if isinstance(min_count, bool) or not isinstance(min_count, Real) or not 0 <= float(min_count) < np.inf:
-        raise InputError(f"{hints.parameter('min_count')} must be a number of at least 0, not {min_count!r}.")
+        raise InputError(
+            f"{hints.parameter('min_count')} must be a number of at least 0, not {hints.literal(min_count)}."
+        )
 
 
 def _models(

@@ -91,7 +91,8 @@ def _require_container(adata: object, key: object) -> None:
         raise InputError(f"Results are stored in an AnnData, not in a {type(adata).__name__}.")
     if not isinstance(key, str) or uns.storable_names([key]) != [key]:
         raise InputError(
-            f"{hints.parameter('key_added')} must be a short name with no slash, like 'pydes', not {key!r}."
+            f"{hints.parameter('key_added')} must be a short name with no slash, like 'pydes', "
+            f"not {hints.literal(key)}."
         )
 
 

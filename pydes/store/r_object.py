@@ -30,7 +30,7 @@ def to_r(record: Record) -> Value:
 
 
 def is_record(value: Value) -> bool:
-    return value.description == _CLASS
+    return _CLASS in value.classes
 
 
 def from_r(value: Value) -> Record:

@@ -13,12 +13,19 @@
 #' @export
 writeResult <- function(result, folder) {
     requireResult(result)
-    invisible(callWith("write", list(result = result, folder = path.expand(folder))))
+    invisible(callWith("write", list(result = result, folder = onePath(folder))))
 }
 
 #' @rdname writeResult
 #' @export
-loadResult <- function(folder) callWith("load", list(source = path.expand(folder)))
+loadResult <- function(folder) callWith("load", list(source = onePath(folder)))
+
+onePath <- function(folder) {
+    if (!is.character(folder) || length(folder) != 1) {
+        refuse("folder must be one path.")
+    }
+    path.expand(folder)
+}
 
 #' @section Gene results in your own object:
 #' `annotateGenes()` returns `data` with the result's columns added to its `rowData()`, `fData()` or `genes`.

@@ -11,7 +11,8 @@ signatureReversal(scores, disease, center = NULL, independent = NULL)
 
 \item{disease}{The name of the study whose change is to be undone.}
 
-\item{center}{\code{FALSE} keeps a shift of all of a study's genes, which is otherwise taken to be technical.}
+\item{center}{\code{FALSE} takes a shift of all of a study's genes as real. By default a change counts only if
+it also holds without that shift.}
 
 \item{independent}{For z-scores that come without samples: \code{TRUE} states that no two studies share a
 sample, so that anti-correlation between them is left as it is.}

@@ -154,7 +154,7 @@ def _in_memory(collection: object, genes: pd.Index, notes: Notes) -> Sets:
         if not isinstance(collection, HasGeneSets):
             raise InputError(
                 "Gene sets must be a collection's name, a file, a table, or lists of genes that each have a "
-                f"name, not {type(collection).__name__}."
+                f"name, not {hints.kind(collection)}."
             )
         collection = collection.gene_sets()
     sets: dict[str, Collection[Any]] = {}
@@ -168,7 +168,7 @@ def _in_memory(collection: object, genes: pd.Index, notes: Notes) -> Sets:
 
 def _as_list(members: object, name: str) -> list[object]:
     if isinstance(members, str) or not isinstance(members, Iterable):
-        raise InputError(f"The gene set {name!r} must be a list of genes, not {members!r}.")
+        raise InputError(f"The gene set {name!r} must be a list of genes, not {hints.literal(members)}.")
     return members.tolist() if isinstance(members, np.ndarray | pd.Index) else list(members)
 
 

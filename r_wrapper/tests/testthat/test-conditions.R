@@ -12,6 +12,15 @@ test_that("a refusal is a classed error in R's own words", {
     expect_error(enrichSets(scores, sets, min_size = 5), "unused argument")
 })
 
+test_that("no refusal shows Python's syntax or an internal class", {
+    said <- function(call) conditionMessage(tryCatch(call, pydesInputError = identity))
+    expect_match(said(enrichSets(scores, sets, minEffect = TRUE)), "not TRUE")
+    expect_match(said(enrichSets(scores, sets, event = c("a", "b"))), 'not c("a", "b")', fixed = TRUE)
+    expect_match(said(enrichSets(result, sets)), "a data frame .* not the result of enrichSets")
+    expect_match(said(readResults(se)), "An R data set is not a table")
+    expect_match(said(writeResult(result, 1:2)), "one path")
+})
+
 test_that("a doubt is a classed warning, every time, and stays in the notes", {
     z <- zScores(scores)
     z[] <- withr::with_seed(1, rnorm(length(z)) + outer(rnorm(nrow(z), sd = 2), c(1, 1, -1)))
