@@ -90,5 +90,10 @@ def gene_map(species: Species, names: str) -> dict[str, str]:
     return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
+def packed_gene_map(species: Species, names: str) -> bytes:
+    """A :func:`gene_map` as it ships: gzip of a line for each name, with a tab before its symbols."""
+    return (_FOLDER / "maps" / f"{species}_{names}.tsv.gz").read_bytes()
+
+
 def _text(file: str, folder: str = "maps") -> str:
     return gzip.decompress((_FOLDER / folder / file).read_bytes()).decode()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from pydes import hints
 from pydes.errors import InputError, require_share
@@ -62,6 +63,17 @@ def directions(effects: SetEffects, max_q: float | None) -> pd.DataFrame:
         return table
     require_share("max_q", max_q, above_zero=True)
     return table.where(effects.qvalue <= max_q, 0)
+
+
+def telling_shared(effects: SetEffects) -> pd.DataFrame:
+    """The effects on shared genes, for the sets whose own effects could mislead. The others have NaN."""
+    misleads = effects.thin | (effects.shared < effects.low) | (effects.shared > effects.high)
+    return effects.shared.where(misleads.any(axis="columns"), axis="index")
+
+
+def gene_directions(z: pd.DataFrame | pd.Series, max_p: float) -> np.ndarray:
+    """+1, −1 or 0, by each gene's own p-value in each study."""
+    return np.where(2 * ndtr(-z.abs()) <= max_p, np.sign(z), 0)
 
 
 def require_by_study(result: EnrichmentTables) -> None:

@@ -1,6 +1,6 @@
 """What an enrichment found, in the plain words that the summaries and the report share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from pydes import hints, notes
 from pydes.pl import labels
 from pydes.results.enrichment import EnrichmentTables
 from pydes.stats.constants import LEVEL
-from pydes.stats.events import Event
 
 _MOST_NAMED = 4  # studies in one list; more are counted
 _LOPSIDED = 2 / 3  # of a study's genes that go one way, from which its shift is worth a sentence
@@ -27,6 +26,22 @@ def scope(result: EnrichmentTables) -> str:
     genes, sets = labels.count(len(result.genes), "gene"), labels.count(len(result.sets), "gene set")
     studies = result.studies.index[0] if len(result.studies) == 1 else f"{len(result.studies)} studies"
     return f"{sets} and {genes} in {studies}, at a false discovery rate of {LEVEL:.0%}"
+
+
+def event_name(result: EnrichmentTables) -> str:
+    """The adjective for genes that show the event."""
+    return result.beyond_noise.adjective
+
+
+def is_weighted(result: EnrichmentTables) -> bool:
+    return bool((result.measured_membership.data != 1).any())
+
+
+def decimals(result: EnrichmentTables) -> int:
+    """Of an effect. A change per year or per nanomole can be tiny, and needs more than a fold change."""
+    per = result.scores.design.reindex(result.studies.index, columns=["per"])["per"].fillna("")
+    typical = result.scores.effects.loc[:, per != ""].abs().median().min()
+    return max(2, 1 - int(np.floor(np.log10(typical)))) if typical > 0 else 2
 
 
 def overview(result: EnrichmentTables, n: int) -> pd.DataFrame:
@@ -48,7 +63,8 @@ def meaning(result: EnrichmentTables, verdict: str) -> str:
     return {
         "reverses": "up in some studies and down in others",
         "consistent": f"{f'at least {enough}' if enough else 'most'} studies go one way, and none the other",
-        "discordant": "genes go opposite ways between studies, though the whole does not",
+        "discordant": "genes go opposite ways between studies"
+        + ", though the whole does not" * (result.by_study is not None),
         "pooled": "too few studies show it alone",
         "differs": "the effect is not the same in all",
         "changes": "beyond its noise, and beyond other genes"
@@ -62,11 +78,14 @@ def courses(result: EnrichmentTables, findings: pd.DataFrame) -> list[str]:
     if result.by_study is None:
         return findings["pattern"].tolist()
     by_set = result.by_study[result.by_study["set"].isin(findings.index)].groupby("set")
-    return [_course(by_set.get_group(name).set_index("study"), row) for name, row in findings.iterrows()]
+    style = f"+z.{decimals(result)}f"
+    return [
+        _course(by_set.get_group(name).set_index("study"), row, style) for name, row in findings.iterrows()
+    ]
 
 
-def _course(rows: pd.DataFrame, finding: pd.Series) -> str:
-    size = "" if np.isnan(finding["effect"]) else f" ({finding['effect']:+z.2f})"
+def _course(rows: pd.DataFrame, finding: pd.Series, style: str) -> str:
+    size = "" if np.isnan(finding["effect"]) else f" ({finding['effect']:{style}})"
     sides = [
         side if len(rows) == 1 else f"{side} in {_some_of(rows.index[own], len(rows))}"
         for side, own in {"up": rows["direction"] > 0, "down": rows["direction"] < 0}.items()
@@ -74,8 +93,10 @@ def _course(rows: pd.DataFrame, finding: pd.Series) -> str:
     ]
     shared = rows["shared_effect"].dropna()
     if finding["verdict"] == "differs" and len(shared):
-        ends = (f"{value:+z.2f} in {study}" for study, value in shared.sort_values().iloc[[0, -1]].items())
-        same = np.allclose(shared, rows["effect"][shared.index], atol=0.005)
+        ends = (f"{value:{style}} in {study}" for study, value in shared.sort_values().iloc[[0, -1]].items())
+        same = all(
+            f"{value:{style}}" == f"{rows['effect'][study]:{style}}" for study, value in shared.items()
+        )
         return "from {} to {}".format(*ends) + ("" if same else ", on shared genes")
     if finding["verdict"] == "pooled":
         side = "up" if (finding["effect"] if size else rows["z"].sum()) > 0 else "down"
@@ -103,24 +124,26 @@ def warnings(result: EnrichmentTables) -> list[str]:
     return [remark.text for remark in notes.summary(result.notes, warnings=True)]
 
 
-def remarks(result: EnrichmentTables) -> Iterator[str]:
+def remarks(result: EnrichmentTables, named: Callable[[str], str] = str) -> Iterator[str]:
     """What a reader should know beside the findings: what was not found, and what could mislead."""
     verdicts, options = set(result.findings["verdict"]), result.options
     if result.findings.empty:
         nearest = result.sets["verdict_qvalue"].nsmallest(1)
         yield "No set was called."
         yield from (
-            f"The nearest is {name} (q = {labels.probability(q)})." for name, q in nearest.items() if q < 1
+            f"The nearest is {named(name)} (q = {labels.probability(q)})."
+            for name, q in nearest.items()
+            if q < 1
         )
         yield "Small studies can miss a real change, so this does not prove that there is none."
-    elif len(result.studies) > 1:
+    elif len(result.studies) > 1 and result.by_study is not None:
         yield from (
             f"No set {_VERBS[kind][0]}." for kind in ("reverses", "consistent") if kind not in verdicts
         )
     if options["event"] != "discordant" and len(result.studies) > 1:
         rich = result.sets["qvalue"].loc[lambda qvalues: qvalues <= LEVEL].sort_values(kind="stable").index
-        examples = f": {', '.join(rich[:3])}{', ...' * (len(rich) > 3)}" if len(rich) else ""
-        adjective = Event(options["event"]).adjective
+        examples = f": {', '.join(map(named, rich[:3]))}{', ...' * (len(rich) > 3)}" if len(rich) else ""
+        adjective = event_name(result)
         yield f"More {adjective} genes than chance gives are in {labels.count(len(rich), 'set')}{examples}."
     if (marker := options.get("split_by")) and verdicts & {"reverses", "discordant", "differs"}:
         yield (

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,13 +30,14 @@ def test_the_defaults():
             "log scale",
             "paired by donor",
             "empirical-Bayes",
-            "constrained",
+            "at least 3 of the 4 studies",
+            "Bogomolov M",
             "from the residuals",
             "DerSimonian R",
             "Gail M",
-            "BMC Genomics",
+            "Simes RJ",
         ],
-        ["TMM", "permuted", "adjusting", "assumed", "Cells", "one cohort", "converged"],
+        ["TMM", "permuted", "adjusting", "assumed", "Cells", "one cohort", "mixture", "weights", "doubt"],
     )
 
 
@@ -45,8 +47,8 @@ def test_the_papers_options_on_a_split_cohort():
         simulated.data, CONTRAST, pair="donor", split_by="gene_7", splits=3, test="permutation"
     )
     assert_says(
-        pydes.enrich(scores, simulated.gene_sets, constrain=False, min_size=15, max_size=90, rng=7),
-        ["log-ratio of gene_7", "3 subsets", "permuted", "without constraints", "15 to 90"],
+        pydes.enrich(scores, simulated.gene_sets, constrain=False, min_size=15, max_size=90),
+        ["log-ratio of gene_7", "3 subsets", "permuted", "without constraints", "15 to 90", "BMC Genomics"],
         ["empirical-Bayes", "constrained to"],
     )
 
@@ -94,7 +96,11 @@ def test_result_tables():
 
 
 def test_bare_z_scores_and_a_fit_that_did_not_converge(found):
-    result = replace(found, model=replace(found.model, converged=False, n_iter=1000))
+    result = replace(
+        found,
+        model=replace(found.model, converged=False, n_iter=1000),
+        options=found.options | {"constrain": False},
+    )
     assert_says(result, ["a table of z-scores", "not converged after 1,000 passes"], ["share no samples"])
 
 
@@ -114,11 +120,9 @@ def test_a_shipped_collection_is_named_with_its_release_licence_and_match(found)
         source["licence"],
         source["reference"],
         "taken to be 0.1",
-        "at least 2 studies",
+        "at least 2 of the 4 studies",
     ]
-    assert_says(
-        result, [*present, f"{len(z) / len(genes):.0%} of its genes"], ["log2 fold change", "DerSimonian"]
-    )
+    assert_says(result, [*present, f"{len(z) / len(genes):.0%} of its genes"], ["log2 change", "Cochran"])
 
 
 def test_format_1_is_described_by_the_method_that_made_it(format_1):
@@ -136,7 +140,7 @@ def test_samples_beside_a_table_are_each_described_by_name():
         "“reference” in study_1, paired",
         "logFC in published",
         "residuals in study_1",
-        "assumed in published",
+        "assumed to be about 0.1 in published",
     ]
     assert_says(pydes.enrich(both, simulated.gene_sets), present, ["“”", "a table of z-scores"])
 
@@ -144,7 +148,9 @@ def test_samples_beside_a_table_are_each_described_by_name():
 def test_an_objects_own_factors_and_weights_are_told_study_by_study(tmp_path):
     simulated = pydes.simulate.expression(n_studies=3, scale="counts", **SMALL)
     studies = simulated.data.obs["study"]
-    data = dict(zip("ABC", (simulated.data[studies == it].copy() for it in studies.unique()), strict=True))
+    data = dict(
+        zip("ABC", (simulated.data[studies == name].copy() for name in studies.unique()), strict=True)
+    )
     data["A"].obs["sizeFactor"] = data["A"].X.sum(axis=1)
     data["B"].layers["weights"] = np.ones(data["B"].shape)
     scores = pydes.load(pydes.score(data, CONTRAST, pair="donor").write(tmp_path))
@@ -154,3 +160,47 @@ def test_an_objects_own_factors_and_weights_are_told_study_by_study(tmp_path):
     assert_says(pydes.enrich(pooled, simulated.gene_sets), ["weights were used in rest."], [])
     permuted = pydes.score(data, CONTRAST, pair="donor", test="permutation")
     assert_says(pydes.enrich(permuted, simulated.gene_sets), [own], ["weights"])
+
+
+def test_format_2_is_described_by_the_method_that_made_it():
+    result = pydes.load(Path(__file__).parents[1] / "formats" / "version_2" / "enrichment")
+    assert_says(result, ["an earlier release", "the weaker result was kept"], ["Bogomolov", "finding"])
+
+
+def test_one_study_is_compared_with_no_other(sized):
+    result = pydes.enrich(sized.scores[["study_2"]], sized.members, center=False)
+    present = ["one study with", "taken to be real", "grouped as a finding"]
+    assert_says(result, present, ["pooled", "Cochran", "discordant", "Heller", "rests on"])
+
+
+def test_weighted_sets(sized):
+    result = pydes.enrich(sized.scores, {"Repressor": dict.fromkeys(sized.members["set_1"], -1)})
+    assert_says(result, ["signed weights"], [])
+
+
+def test_a_continuous_contrast_with_blocks():
+    simulated = pydes.simulate.expression(n_studies=2, **SMALL)
+    simulated.data.obs["dose"] = np.random.default_rng(0).random(simulated.data.n_obs)
+    scores = pydes.score(simulated.data, "dose", study="study", block="donor")
+    present = [
+        "per unit of dose",
+        "was ~ dose",
+        "Samples of one donor",
+        f"{scores.design['correlation'].min():.2f}",
+    ]
+    assert_says(pydes.enrich(scores, simulated.gene_sets), [*present, "Smyth GK, Michaud"], ["We compared"])
+
+
+def test_a_formula_beside_two_groups():
+    simulated = pydes.simulate.expression(n_studies=2, paired=False, **SMALL)
+    data = simulated.data
+    data.obs["age"] = np.random.default_rng(0).normal(50, 9, data.n_obs)
+    first, second = (data[data.obs["study"] == name].copy() for name in ("study_1", "study_2"))
+    by_formula = pydes.score({"A": first}, "group[test] - group[reference]", design="~ 0 + group + age")
+    both = pydes.combine(by_formula, pydes.score({"B": second}, CONTRAST))
+    present = ["with “reference” in B.", "group[reference]” in A.", "model in A was ~ 0 + group + age"]
+    assert_says(pydes.enrich(both, simulated.gene_sets), present, ["continuous", "Smyth et al"])
+
+
+def test_a_doubtful_study(reversed_study):
+    assert_says(reversed_study, ["study_3 was kept, but is in doubt. It is anti-correlated"], [])

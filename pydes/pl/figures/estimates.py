@@ -57,8 +57,7 @@ def forest(result: EnrichmentTables, name: str | None = None, *, max_q: float | 
         )
     ]
     notes = [found.filled, f"Small square: {wording.THIN}." if studies["thin"].any() else ""]
-    shared = studies["shared"]
-    if studies["thin"].any() or ((shared < studies["low"]) | (shared > studies["high"])).any():
+    if (shared := studies["shared"]).notna().any():
         points.append(studies[["row"]].assign(x=shared, group="on the same genes", shape="cross", size=5))
         notes.append("Cross: the effect on the same genes in every study.")
     if len(studies) > 1 and found.pooled is not None and np.isfinite(found.pooled["effect"]):
@@ -183,7 +182,7 @@ def _of_set(result: EnrichmentTables, name: str, max_q: float | None) -> _Estima
         "high": every.high,
         "direction": data.directions(every, max_q),
         "thin": every.thin,
-        "shared": every.shared,
+        "shared": data.telling_shared(every),
         "evidence": every.qvalue,
         "n_genes": every.n_genes,
     }
@@ -205,7 +204,7 @@ def _of_gene(result: EnrichmentTables, asked: str, max_p: float) -> _Estimates:
     symbol, z = wording.gene_names(scores)[gene], scores.z.loc[gene].rename_axis("study")
     pvalues = 2 * ndtr(-z.abs())
     studies = pd.DataFrame({"x": z, "low": np.nan, "high": np.nan, "thin": False, "shared": np.nan})
-    studies = studies.assign(evidence=pvalues, direction=np.where(pvalues <= max_p, np.sign(z), 0))
+    studies = studies.assign(evidence=pvalues, direction=data.gene_directions(z, max_p))
     scale, pooled = "z-score", None
     if data.has_fold_changes(result):
         effect, reach = scores.effects.loc[gene], data.gene_margins(result).loc[gene]

@@ -2,147 +2,117 @@
 
 const FIRST_GENES = 30;
 
-const caveat = (text) => html`<p class="caveat">${text}</p>`;
+const geneLink = (gene, isDriver) => html`<a href=${geneAddress(gene)} class=${isDriver ? "driver" : null}>${genes.names[gene]}</a>`;
 const doubtsAbout = (rows) =>
-  rows.filter((row) => doubts.has(row.name) && row.call).map((row) => caveat(`* ${row.name}: ${doubts.get(row.name)}`));
+  rows
+    .filter((row) => row.direction && studies.doubts[row.study])
+    .map(({ study }) => html`<p class="caveat"><b>${studies.names[study]} is in doubt.</b> ${studies.doubts[study]}</p>`);
 
-/** Pairs of a question and its answer. A pair whose number is not known is left out. */
-function facts(...rows) {
-  const known = rows.filter(([, value]) => value >= 0);
-  return html`<dl>${known.map(([name, value, write]) => html.fragment`<dt>${name}</dt><dd>${write(value)}</dd>`)}</dl>`;
-}
-
-const asQvalue = (value) => (value <= maxQ ? html`<b>q = ${probability(value)}</b>` : `q = ${probability(value)}`);
+/** Pairs of a question and its answer. A pair without an answer is left out. */
+const facts = (...rows) =>
+  html`<dl>${rows.filter(([, answer]) => answer).map(([name, answer]) => html.fragment`<dt>${name}</dt><dd>${answer}</dd>`)}</dl>`;
 
 const overallFacts = (overall, row) => [
-  ["Differs between studies", overall?.differs[row], asQvalue],
-  ["Replicates in direction", overall?.consistent[row], asQvalue],
-  ["Changes when pooled", overall?.pooled[row], asQvalue],
-  ["Heterogeneity (I²)", overall?.i2[row], (share) => `${Math.round(100 * share)}%`],
+  ["Consistent in direction", asQ(overall?.consistent[row])],
+  ["Differs between studies", asQ(overall?.differs[row])],
+  ["Heterogeneity (I²)", written(overall?.i2, row) && `${written(overall.i2, row)}%`],
 ];
 
-function evidenceOf({ qvalue, z }) {
-  if (qvalue >= 0) return `q = ${probability(qvalue)}`;
-  return genes.effects && Number.isFinite(z) ? `z = ${number(z, 1)}` : "";
+function forestFigure(title, subtitle, rows, label, filled) {
+  const caption = sentences(
+    rows.some((row) => Number.isFinite(row.low)) && "Line: 95% interval.",
+    filled,
+    rows.some((row) => row.isThin) && `Small square: ${notes.thin}.`,
+    rows.some((row) => row.sharedText) && "Cross: the effect on the same genes in every study. Compare the studies by this.",
+    rows.some((row) => row.isPooled) && "Diamond: the studies pooled.",
+    notes.doubt,
+  );
+  return { title, subtitle, caption, draw: (room) => forest(room, { rows, label }) };
 }
 
-function forestFigure(name, inStudies, together, label, width, filled) {
-  const rows = [...inStudies, ...(together ? [together] : [])].map((row) => ({
-    ...row,
-    name: starred(row.name),
-    evidence: evidenceOf(row),
-  }));
-  const caption = [
-    rows.some((row) => Number.isFinite(row.low)) ? "Lines are 95% intervals." : "",
-    filled,
-    together ? "The diamond pools the studies." : "",
-    doubts.size ? "A study with * is in doubt." : "",
-  ];
-  return figure(`${name}_forest`, width, (room) => forest(room, { description: name, rows, label }), caption.join(" "));
-}
+const GENE_DIRECTION = `p ≤ ${notes.level} in that study, not adjusted.`;
+const otherName = (table, row) => (table.identifiers[row] === table.names[row] ? "" : table.identifiers[row]);
 
 function geneFigure(gene, width) {
-  const label = genes.effects ? "log2 fold change" : "z-score";
-  const filled = `A filled point has p ≤ 0.05 in that study, with no allowance for other genes.
-    ${studies.wereShifted ? "Unlike a set's, a gene's values keep any shift of all genes (see Studies)." : ""}`;
-  return forestFigure(geneTitle(gene), geneInStudies(gene), pooled(genes.overall, gene), label, width, filled);
+  const rows = [...geneInStudies(gene), ...pooled(genes.overall, gene)];
+  return figure(width, forestFigure(genes.names[gene], otherName(genes, gene), rows, genes.scale.label, `Filled: ${GENE_DIRECTION}`), true);
 }
 
 function geneDetail(gene, width) {
-  const holding = new Set(setsHolding(gene));
-  const rows = inOrderOfFindings.filter((set) => holding.has(set)).map((set) => ({ set }));
+  const holding = inOrderOfFindings.filter((set) => membersOf(set).includes(gene)).map((set) => ({ set }));
+  const shown = holding.map(({ set }) => set);
   return html.fragment`
     ${doubtsAbout(geneInStudies(gene))}
     ${geneFigure(gene, width)}
-    ${facts(
-      [`Is ${event}`, genes.fdr[gene], asQvalue],
-      ...overallFacts(genes.overall, gene),
-      [`Probability that it is ${event}`, genes.probability[gene], number],
-    )}
-    <h3>${rows.length ? `In ${counted(rows.length, "tested set")}` : "In no tested set"}</h3>
-    ${rows.length ? setTable(rows, width) : null}`;
+    ${facts([`Is ${event}`, asQ(genes.eventQ[gene])], ...overallFacts(genes.overall, gene))}
+    <h3>${holding.length ? `In ${counted(holding.length, "tested set")}` : "In no tested set"}</h3>
+    ${holding.length
+      ? [stripKey(setsFigure(shown, `Sets that hold ${genes.names[gene]}`, sets.scale)), setTable(grouped(holding, { sort: "" }), width, { isOpen: true })]
+      : null}`;
 }
 
-/** Those that were searched for, then the drivers, then the genes that change most. */
-function rankedGenes(set, sought) {
-  const drivers = new Set(genesOf(sets.drivers, set));
-  return d3.sort(
-    [...genesOf(sets.members, set)],
-    (gene) => !sought.includes(gene),
-    (gene) => !drivers.has(gene),
-    (gene) => -d3.sum(acrossStudies(genes.z, gene), Math.abs),
-  );
-}
-
-function genesFigure(set, shown, width) {
-  const drivers = new Set(genesOf(sets.drivers, set));
-  const lead = acrossStudies(genes.z, shown[0]).map(Math.sign);
-  const likeTheFirst = (gene) => d3.sum(acrossStudies(genes.z, gene), (z, study) => lead[study] * Math.tanh(z / 3));
-  const rows = d3.sort(shown, (gene) => !drivers.has(gene), (gene) => -likeTheFirst(gene)).map((gene) => ({
-    name: genes.names[gene],
-    href: geneAddress(gene),
-    aside: drivers.has(gene) ? "driver" : "",
-    cells: geneInStudies(gene).map((it) => ({
-      value: it.effect,
-      mark: it.call ? "•" : "",
-      title: `${genes.names[gene]} in ${it.name}: ${estimate(it)}`,
-    })),
-  }));
-  const sizes = d3.sort(rows.flatMap((row) => row.cells.map((cell) => Math.abs(cell.value))).filter((size) => size > 0));
-  const options = {
-    description: `The genes of ${sets.names[set]}`,
-    rows,
-    columns: studies.names,
-    colours: palette.direction,
-    limit: Number((sizes[Math.floor(0.95 * sizes.length)] ?? 1).toPrecision(2)),
-    label: genes.effects ? "log2 fold change" : "z-score",
-    remarks: ["• p ≤ 0.05"],
-    rowHeight: 17,
-  };
-  return figure(`${sets.names[set]}_genes`, width, (room) => heatMap(room, options), "");
+/** `ranks` are places among the set's members. */
+function genesFigure(set, ranks, width) {
+  const rows = ranks.map((rank) => {
+    const [gene, weight] = [membersOf(set)[rank], sets.weights?.[sets.starts[set] + rank]];
+    const isMuted = rank >= sets.nDrivers[set];
+    const cells = cellsOf(geneInStudies(gene));
+    const aside = [N_STUDIES === 1 && written(genes.effects, gene), !isMuted && "driver", weight && `weight ${weight}`].filter(Boolean).join(", ");
+    return { name: genes.names[gene], href: geneAddress(gene), aside, isMuted, cells };
+  });
+  return figure(width, {
+    title: `Genes of ${sets.names[set]}`,
+    subtitle: `${ranks.length} of ${counted(membersOf(set).length, "measured gene")}`,
+    caption: sentences(`Dot: ${GENE_DIRECTION}`, greyNote(rows.flatMap((row) => row.cells)), notes.doubt, genes.scale.note),
+    draw: (room) => heatMap(room, { rows, columns: studies.labels, scale: genes.scale, rowHeight: 17 }),
+  }, true);
 }
 
 function genesSection(set, sought, width) {
-  const [ranked, drivers] = [rankedGenes(set, sought), genesOf(sets.drivers, set)];
-  const picture = html`<div>${genesFigure(set, ranked.slice(0, FIRST_GENES), width)}</div>`;
+  const [members, nDrivers] = [membersOf(set), sets.nDrivers[set]];
+  const ranks = d3.sort(d3.range(members.length), (rank) => !sought.has(members[rank]));
+  const picture = html`<div tabindex="-1">${genesFigure(set, ranks.slice(0, FIRST_GENES), width)}</div>`;
   const drawAll = (click) => {
-    picture.replaceChildren(genesFigure(set, ranked, width));
+    picture.replaceChildren(genesFigure(set, ranks, width));
+    picture.focus({ preventScroll: true });
     click.target.parentElement.remove();
   };
-  const links = d3.sort(ranked, (gene) => geneKeys[gene]).map(
-    (gene) => html`<a href=${geneAddress(gene)} class=${drivers.includes(gene) ? "driver" : null}>${genes.names[gene]}</a>`,
-  );
+  const links = d3.sort(ranks, (rank) => geneKeys[members[rank]]).map((rank) => geneLink(members[rank], rank < nDrivers));
+  const nScarce = members.length - sets.sizes[set];
   return html.fragment`
-    <h3>Its ${counted(ranked.length, "measured gene")}, with ${drivers.length ? counted(drivers.length, "driver") : "no driver"}</h3>
-    ${ranked.length > FIRST_GENES
-      ? html`<p class="muted">The first ${FIRST_GENES}: drivers, then those that change most.
-          ${button("Draw all", drawAll)}</p>`
-      : null}
+    <h3>Its ${counted(sets.sizes[set], "gene")}${nScarce ? `, and ${nScarce.toLocaleString("en")} more that too few studies measured to compare` : ""}</h3>
+    <p class="muted">${nDrivers ? `${counted(nDrivers, "driver")} first: those that carry the result. Then come those` : "First come those"} that change most clearly.
+      ${ranks.length > FIRST_GENES ? html`<span>${button(`Draw all ${ranks.length}`, drawAll)}</span>` : null}</p>
     ${picture}
     <p class="genes">${links}</p>`;
 }
 
+function findingLine(set) {
+  if (!sets.verdicts[set]) return null;
+  const [leader, reliance] = [leaderOf(set), relianceOf(set)];
+  const nOthers = sets.findings.filter((finding) => finding === sets.findings[set]).length - 1;
+  const others = html`<a href=${address({ view: "sets", finding: sets.identifiers[leader] })}>${counted(nOthers, "related set")}</a>`;
+  const place = leader === set ? html`<span>It leads a finding with ${others}.</span>` : html`<span>It is one of ${others} under the finding ${setLink(leader)}.</span>`;
+  return html`<p>${nOthers ? place : null} ${reliance ? html`<span>The finding ${reliance}.</span>` : null}</p>`;
+}
+
 function setDetail(set, sought, width) {
-  const [finding, inStudies] = [verdicts.get(set)?.finding, setInStudies(set)];
-  const [leader, pattern] = [sets.groups[set], sets.patterns[set]];
-  const filled = sets.qvalues
-    ? `A filled point has q ≤ ${maxQ} in that study: the set changes, and by more than other genes do.`
-    : "Direction runs from −1 (down) to 1 (up).";
+  const [verdict, pattern, rows] = [sets.verdicts[set], sets.patterns[set], setInStudies(set)];
+  const filled = sets.hasDirections ? "Filled: up or down in that study." : "Direction runs from −1 (all genes down) to 1 (all up).";
+  const subtitle = `Verdict: ${verdict || "none"}`;
   return html.fragment`
-    <p><b>${finding ? `This set ${finding.predicate}.` : "This set has no verdict."}</b>
-      ${pattern ? `${capitalised(pattern)}.` : sets.qvalues ? "It changes significantly in no single study." : ""}
-      ${sets.sources ? html`<span class="muted">From ${sets.sources[set]}.</span>` : null}</p>
-    ${finding?.caveat ? caveat(finding.caveat) : null}
-    ${doubtsAbout(inStudies)}
-    ${forestFigure(sets.names[set], inStudies, pooled(sets.overall, set), sets.scale, width, filled)}
+    <p>${verdict ? html`<span>${verdictTag(set)} ${capitalised(meanings.get(verdict))} (${asQ(sets.verdictQ[set])}).</span>` : "This set has no verdict."}
+      ${pattern ? `${capitalised(pattern)}.` : sets.hasDirections ? "It has a direction in no study." : ""}</p>
+    ${findingLine(set)}
+    ${doubtsAbout(rows)}
+    ${figure(width, forestFigure(sets.names[set], subtitle, [...rows, ...pooled(sets.overall, set)], sets.scale.label, filled), true)}
     ${facts(
-      [findings[0].verdict === "reverses" ? "Reverses or is discordant" : `Rich in ${event} genes`, sets.qvalue[set], asQvalue],
       ...overallFacts(sets.overall, set),
-      [`${capitalised(event)} genes, estimated`, sets.observed[set],
-        (n) => `${number(n, 1)}, against ${number(sets.expected[set], 1)} in a random set`],
-      ["DES (a score, and no test)", sets.des[set], number],
+      [`Rich in ${event} genes`, N_STUDIES > 1 && asQ(sets.eventQ[set])],
+      [`${capitalised(event)} genes, estimated`, `${written(sets.observed, set)}, against ${written(sets.expected, set)} in a random set`],
+      ["DES (a score, and no test)", sets.des?.[set]],
+      ["The mixture's false discovery rate of DES", sets.des_fdr?.[set]],
+      ["Collection", sets.sources?.[set]],
     )}
-    ${leader === set ? null : html`<p>At least half of its drivers are also in
-      <a href=${setAddress(leader)}>${markedName(sets.names[leader])}</a>.</p>`}
     ${genesSection(set, sought, width)}`;
 }

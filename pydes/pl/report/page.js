@@ -1,169 +1,181 @@
 // The address is the page's only state, so that Back, reloading and links all agree with what is shown.
 
-const FILTERS = ["search", "verdict", "direction", "study", "source", "sort"];
-const FIRST_ROWS = 25;
+const FIRST_GROUPS = 50;
 const MOST_GENE_FIGURES = 3, MOST_GENE_LINKS = 30, MOST_DRAWN_SETS = 60;
 
 const part = (id) => document.getElementById(id);
 const [controls, dialog] = [part("controls"), part("detail")];
-const pageWidth = () => part("lookup").clientWidth;
-let [nRows, shownFilters] = [FIRST_ROWS, null];
+const pageWidth = () => document.querySelector("main").clientWidth;
+const blank = (names) => Object.fromEntries(names.map((name) => [name, ""]));
 
-function readState() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries([...FILTERS, "set", "gene"].map((name) => [name, given.get(name) ?? ""]));
-}
+const drawn = new Map(); // for each view, the width and the state for which it was drawn
+let shown = {};
 
 function go(changes, how = "pushState") {
-  const state = Object.entries({ ...readState(), set: "", gene: "", ...changes }).filter(([, value]) => value);
-  history[how](null, "", address(state));
+  history[how](null, "", address({ ...readState(), set: "", gene: "", ...changes }));
   show();
 }
 
 function show() {
-  const state = readState();
-  const filters = JSON.stringify(FILTERS.map((name) => state[name]));
-  if (filters !== shownFilters) {
-    [nRows, shownFilters] = [FIRST_ROWS, filters];
-    for (const name of FILTERS) if (controls[name].value !== state[name]) controls[name].value = state[name];
-    showGenes(state);
-    showSets(state);
+  const [state, before] = [readState(), shown];
+  shown = state;
+  for (const view of VIEWS) part(view).hidden = view !== state.view;
+  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#${state.view}` ? "page" : null;
+  for (const control of controls.elements) {
+    if (control.type === "checkbox") control.checked = Boolean(state[control.name]);
+    else if (control.value !== state[control.name]) control.value = state[control.name];
+  }
+  const wanted = JSON.stringify([pageWidth(), state.view === "sets" && OF_THE_TABLE.map((name) => state[name])]);
+  if (drawn.get(state.view) !== wanted) {
+    drawn.set(state.view, wanted);
+    drawView(state);
   }
   showDetail(state);
+  const hasMoved = (before.view ?? "findings") !== state.view;
+  if (hasMoved) scrollTo(0, 0);
+  // Whoever is typing keeps the focus. Else it goes to the view that opened, or in which it was lost.
+  const isLost = before.view && (document.activeElement === document.body || !document.activeElement.offsetParent);
+  if (!dialog.open && document.activeElement !== controls.search && (hasMoved || isLost)) {
+    part(state.view).querySelector("h2").focus({ preventScroll: true });
+  }
 }
 
-function showGenes({ search }) {
+function drawView(state) {
+  for (const place of part(state.view).querySelectorAll("[data-figure]")) {
+    const description = figures[place.dataset.figure];
+    place.hidden = !description;
+    if (!description) continue;
+    const { title = description.title, note } = place.dataset;
+    const draw = (room) => (description.values ? grid : chart)(room, description);
+    place.replaceChildren(figure(place.clientWidth, { title, subtitle: description.subtitle, caption: sentences(note, description.caption), draw }));
+  }
+  if (state.view === "findings") drawFindings();
+  if (state.view === "sets") {
+    drawGenes(state);
+    drawSets(state, FIRST_GROUPS);
+  }
+}
+
+/** The page holds the findings' words. Their pictures, and links to their genes, are added here. */
+function drawFindings() {
+  const table = part("findings").querySelector("table");
+  if (!table) return;
+  const leaders = [...table.querySelectorAll("[data-set]")].map((row) => {
+    const set = Number(row.dataset.set);
+    const leading = [...membersOf(set).subarray(0, sets.nDrivers[set])];
+    const links = findings.genes[sets.findings[set]].split(", ").map((name) => {
+      const gene = leading.find((driver) => genes.names[driver] === name || genes.identifiers[driver] === name);
+      return gene === undefined ? name : geneLink(gene);
+    });
+    row.querySelector(".effects").replaceChildren(strip(set));
+    row.querySelector(".leading").replaceChildren(...links.flatMap((link, at) => [at ? ", " : "", link]));
+    return set;
+  });
+  headStrips(table, table.parentElement.clientWidth, 0.32);
+  part("findings-key").replaceChildren(stripKey(setsFigure(leaders, "Findings", sets.findingsScale)));
+}
+
+function drawGenes({ search }) {
   const { named, begun } = matchingGenes(search);
-  const link = (gene) => html`<a href=${geneAddress(gene)}>${genes.names[gene]}</a>`;
-  const others = [...named.slice(MOST_GENE_FIGURES), ...begun];
+  const others = [...[...named.keys()].slice(MOST_GENE_FIGURES), ...begun];
+  const card = ([gene, typed]) => html.fragment`
+    <h3>Gene ${geneLink(gene)} ${keyOf(typed) === geneKeys[gene] ? null : html`<span class="muted">(also ${typed})</span>`}</h3>
+    ${geneFigure(gene, pageWidth())}`;
   part("gene-matches").replaceChildren(html.fragment`
-    ${named.slice(0, MOST_GENE_FIGURES).map(
-      (gene) => html.fragment`<h3>Gene ${link(gene)}</h3>${geneFigure(gene, pageWidth())}`,
-    )}
-    ${others.length ? html`<p class="genes"><span class="muted">${named.length ? "Other genes:" : "Genes:"}</span>
-      ${others.slice(0, MOST_GENE_LINKS).map(link)}
+    ${[...named].slice(0, MOST_GENE_FIGURES).map(card)}
+    ${others.length ? html`<p class="genes"><span class="muted">${named.size ? "Other genes:" : "Genes:"}</span>
+      ${others.slice(0, MOST_GENE_LINKS).map((gene) => geneLink(gene))}
       ${others.length > MOST_GENE_LINKS ? `and ${counted(others.length - MOST_GENE_LINKS, "other")}` : null}</p>` : null}`);
 }
 
-function showSets(state) {
-  const matches = matchingSets(state);
-  const shown = matches.slice(0, nRows);
-  part("more").hidden = matches.length <= nRows;
-  part("count").textContent = matches.length
-    ? `Showing ${shown.length.toLocaleString("en")} of ${counted(matches.length, "set")}.`
-    : `No tested set ${state.search && !part("gene-matches").childElementCount ? "or measured gene " : ""}matches.`;
-  const drawn = shown.slice(0, MOST_DRAWN_SETS).map((match) => match.set);
-  const asFigure = html`<details><summary>Draw ${drawn.length < shown.length ? `the first ${drawn.length}` : "these"} as a figure</summary><div></div></details>`;
-  drawWhenOpen(asFigure, () => effectsFigure(drawn, pageWidth(), ""));
-  part("set-table").replaceChildren(...(matches.length ? [setTable(shown, pageWidth()), asFigure] : []));
+function countLine(state, matches, nHidden) {
+  const nFindings = new Set(matches.map(({ set }) => sets.findings[set]).filter((finding) => finding >= 0)).size;
+  const leader = sets.identifiers.indexOf(state.finding);
+  const within = leader >= 0 ? `, under the finding ${sets.names[leader]}` : nFindings ? `, with ${counted(nFindings, "finding")}` : "";
+  const nothing = `No tested set ${state.search && !part("gene-matches").childElementCount ? "or measured gene " : ""}matches.`;
+  const hidden = `The filters hide ${counted(nHidden, state.search ? "matching set" : "set")}. `;
+  return [
+    matches.length ? `${counted(matches.length, "set")}${within}. ` : nHidden ? "" : nothing,
+    ...(nHidden ? [state.search ? html`<mark>${hidden}</mark>` : hidden, " ", button("Clear the filters", () => go(blank(FILTERS)))] : []),
+  ];
+}
+
+function drawSets(state, nGroups) {
+  const searched = searchedSets(state.search);
+  const matches = searched.filter(({ set }) => passesFilters(set, state));
+  part("count").replaceChildren(...countLine(state, matches, searched.length - matches.length));
+  if (!matches.length) return part("set-table").replaceChildren();
+
+  const groups = grouped(matches, state);
+  const isOpen = Boolean(state.finding) || (Boolean(state.search) && matches.length <= 4 * FIRST_GROUPS);
+  const inSight = groups.slice(0, nGroups).flatMap((group) => (isOpen ? group : group[0]));
+  const title = inSight.length > MOST_DRAWN_SETS ? `The first ${MOST_DRAWN_SETS} gene sets` : "Gene sets";
+  const picture = setsFigure(inSight.slice(0, MOST_DRAWN_SETS).map(({ set }) => set), title, sets.scale);
+  const saveTable = () => download("gene_sets", "tsv", setsFile(groups.flat().map(({ set }) => set)));
+  const onSort = (sort, key) => {
+    go({ sort });
+    [...part("set-table").querySelectorAll("[data-key]")].find((heading) => heading.dataset.key === key).focus();
+  };
+  const showMore = () => {
+    drawSets(state, 4 * nGroups);
+    part("set-table").querySelector("table").tBodies[nGroups].querySelector("a").focus();
+  };
+  part("set-table").replaceChildren(
+    stripKey(picture, button(`Save ${counted(matches.length, "set")} as TSV`, saveTable)),
+    setTable(groups.slice(0, nGroups), pageWidth(), { isOpen, sort: state.sort, onSort }),
+    groups.length > nGroups ? html`<p>${button("Show more", showMore)}</p>` : "",
+  );
 }
 
 function showDetail(state) {
-  const [set, gene] = [sets.names.indexOf(state.set), genes.identifiers.indexOf(state.gene)];
+  const [set, gene] = [sets.identifiers.indexOf(state.set), genes.identifiers.indexOf(state.gene)];
   if (set < 0 && gene < 0) return dialog.close();
-  const header = html`<header>
-    <h2 id="detail-title">${markedName(set < 0 ? geneTitle(gene) : state.set)}</h2>
-    ${button("Close", () => go({}))}
-  </header>`;
+  const [table, row] = set < 0 ? [genes, gene] : [sets, set];
+  const title = html`<h2 id="detail-title" tabindex="-1">${markedName(table.names[row])}<small>${markedName(otherName(table, row))}</small></h2>`;
+  const header = html`<header>${title}${button("Close", () => go({}))}</header>`;
   dialog.replaceChildren(header);
   if (!dialog.open) dialog.showModal();
   const width = header.clientWidth;
   dialog.append(set < 0 ? geneDetail(gene, width) : setDetail(set, matchingGenes(state.search).named, width));
   dialog.scrollTop = 0;
-}
-
-function drawWhenOpen(details, draw) {
-  details.ontoggle = () => details.open && details.lastElementChild.replaceChildren(draw());
-  details.ontoggle();
-}
-
-function agreementFigure(width) {
-  const names = [...checks.order].map((study) => starred(studies.names[study]));
-  const rows = names.map((name, row) => ({
-    name,
-    cells: acrossStudies(checks.correlations, row).map((value, column) => {
-      const text = Number.isNaN(value) ? "" : number(value);
-      return { value, mark: row === column ? "" : text, title: `${name} and ${names[column]}: ${text}` };
-    }),
-  }));
-  const options = {
-    description: "The correlation between each two studies",
-    rows,
-    columns: names,
-    colours: palette.correlation,
-    limit: 1,
-    label: "correlation of z-scores",
-    remarks: doubts.size ? ["* in doubt"] : [],
-    rowHeight: N_STUDIES > 12 ? 15 : 28,
-  };
-  const caption = "A study that opposes all the others may have its groups reversed. One that matches none may be mislabelled.";
-  return figure("agreement", width, (room) => heatMap(room, options), caption);
-}
-
-function drawPage() {
-  const width = pageWidth();
-  const caption = verdicts.size
-    ? "The best sets of each finding, without those that repeat another's genes. Select a name to open it."
-    : "The nearest sets. None has a verdict, and chance can give a picture like this.";
-  part("overview").replaceChildren(effectsFigure(overview, width, caption));
-  drawWhenOpen(part("agreement"), () => agreementFigure(width));
-  drawWhenOpen(part("qq"), () =>
-    figure("qq", width, qqPlot, "Each dot is a set, dark if significant. With nothing to find, they lie near the line or below it."),
-  );
-  drawWhenOpen(part("fit"), () =>
-    figure("z_scores", width, histograms, `Each study's z-scores, with the fitted components: down in blue, unchanged
-      in grey, and up in red. Their sum, dashed, should follow the bars.`),
-  );
-  shownFilters = null;
-  show();
+  title.focus();
 }
 
 /** A control with nothing to choose from is not shown. */
 function offer(name, choices) {
-  controls[name].replaceChildren(...choices.map(([value, label]) => html`<option value=${value}>${label}</option>`));
-  controls[name].parentElement.hidden = choices.length < 3;
+  const options = [...new Set(choices)].map((choice) => html`<option value=${choice}>${choice}</option>`);
+  controls[name].replaceChildren(html`<option value="">Any</option>`, ...options);
+  controls[name].parentElement.hidden = options.length < 2;
 }
 
-const eachOf = (names) => [...new Set(names)].map((name) => [name, name]);
-offer("verdict", [
-  ["", "Any"],
-  ...eachOf(findings.map((finding) => finding.verdict)),
-  ["none", "none"],
-  ...(sets.overall ? [["replicates", "any that replicates"], ["pooled", "any that changes when pooled"]] : []),
-]);
-offer("direction", [["", "Any"], ...eachOf(sets.qvalues ? ["up", "down"] : [])]);
-offer("study", [["", "Any"], ...eachOf(sets.qvalues ? studies.names : [])]);
-offer("source", [["", "Any"], ...eachOf(sets.sources ?? [])]);
-offer("sort", Object.entries(ORDERS).map(([value, { label }]) => [value, label]));
+offer("verdict", [...meanings.keys(), "none"]);
+offer("direction", sets.hasDirections ? ["up", "down"] : []);
+offer("study", sets.hasDirections ? studies.names : []);
+offer("source", sets.sources ?? []);
 
 // A search is one step back, however many letters were typed.
-controls.oninput = ({ target }) =>
-  go({ [target.name]: target.value }, target.name === "search" && readState().search ? "replaceState" : "pushState");
+document.oninput = ({ target: { name, type, value, checked } }) =>
+  go({ view: "sets", [name]: type === "checkbox" && !checked ? "" : value }, name === "search" && shown.search ? "replaceState" : "pushState");
 controls.onsubmit = (submit) => submit.preventDefault();
-part("more").onclick = () => {
-  nRows *= 4;
-  showSets(readState());
-};
-dialog.onclose = () => !dialog.open && (readState().set || readState().gene) && go({});
+dialog.onclose = () => !dialog.open && (shown.set || shown.gene) && go({});
 dialog.onclick = (click) => {
   const { left, right, top, bottom } = dialog.getBoundingClientRect();
   const isOutside = click.x < left || click.x > right || click.y < top || click.y > bottom;
   if (click.target === dialog && isOutside) go({});
 };
 
-// A link to a set or a gene keeps the filters, one to a finding replaces them, and one to a section only scrolls.
+// A set or a gene opens over the view as it stands. Any other link is a whole address.
 document.onclick = (click) => {
   const link = click.target.closest("a");
   const href = link?.href.baseVal ?? link?.getAttribute("href");
   if (!href?.startsWith("#") || click.ctrlKey || click.metaKey || click.shiftKey) return;
   click.preventDefault();
-  const changes = Object.fromEntries(new URLSearchParams(href.slice(1)));
-  if (changes.set || changes.gene) return go(changes);
-  if (changes.verdict) go({ ...Object.fromEntries(FILTERS.map((name) => [name, ""])), ...changes });
-  part(changes.verdict ? "lookup" : href.slice(1)).scrollIntoView();
+  const { set, gene, ...rest } = readState(href);
+  go(set || gene ? { set, gene } : rest);
 };
 
 let drawnWidth = pageWidth();
-addEventListener("resize", () => drawnWidth !== (drawnWidth = pageWidth()) && drawPage());
+addEventListener("resize", () => drawnWidth !== (drawnWidth = pageWidth()) && show());
 addEventListener("popstate", show);
-drawPage();
+document.body.classList.add("drawn");
+show();

@@ -1,88 +1,101 @@
-// The result that numbers.py packed, and how its numbers and names are written.
+// What contents.py chose and packing.py packed, and how its numbers and names are written.
 
-const ARRAYS = { int8: Int8Array, uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float64: Float64Array };
+const NOT_KNOWN = -(2 ** 31);
 
-// Float16Array is too new to count on.
-const HALVES = Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
-  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
-  return exponent === 31 ? NaN : sign * (exponent ? 1 + fraction : 2 * fraction) * 2 ** (exponent - 15);
-});
+const inflated = (bytes, format) => new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream(format)));
 
-function unpack({ dtype, base64 }) {
+async function unpack(base64) {
   const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  if (dtype !== "float16") return new ARRAYS[dtype](bytes.buffer);
-  return new Float32Array(new Uint16Array(bytes.buffer)).map((bits) => HALVES[bits]);
+  const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const bytes = new Uint8Array(await inflated(packed, "deflate").arrayBuffer());
+  const lineEnd = bytes.indexOf(10);
+  return JSON.parse(new TextDecoder().decode(bytes.subarray(0, lineEnd)), (_, value) => {
+    if (Array.isArray(value?.bytes)) return bytes.subarray(lineEnd + 1 + value.bytes[0]).subarray(0, value.bytes[1]);
+    if (Array.isArray(value?.integers)) {
+      const [start, n] = value.integers;
+      const [a, b, c, d] = [0, 1, 2, 3].map((plane) => bytes.subarray(lineEnd + 1 + start + plane * n));
+      return new Int32Array(n).map((_, at) => a[at] | (b[at] << 8) | (c[at] << 16) | (d[at] << 24));
+    }
+    if (value?.units instanceof Int32Array) {
+      const { units, decimals } = value;
+      const numbers = new Float64Array(units).map((unit) => (unit === NOT_KNOWN ? NaN : unit / 10 ** decimals));
+      return Object.assign(numbers, { decimals });
+    }
+    if (value?.codes instanceof Int32Array) return Array.from(value.codes, (code) => value.texts[code]);
+    return Array.isArray(value?.table) ? value.table : value;
+  });
 }
 
-const { maxQ, event, palette, studies, findings, overview, sets, genes, checks } = JSON.parse(
-  document.getElementById("numbers").textContent,
-  (_, value) => (value?.dtype && "base64" in value ? unpack(value) : value),
+const { palette, studies, notes, event, verdicts, findings, sets, genes, figures } = await unpack(
+  document.getElementById("contents").textContent,
 );
-genes.names = genes.symbols ?? genes.identifiers;
 const N_STUDIES = studies.names.length;
-const doubts = new Map(Object.entries(studies.doubts));
-const starred = (study) => (doubts.has(study) ? `${study} *` : study);
+const meanings = new Map(verdicts);
 
-/** One row of a table with a column a study. */
-const acrossStudies = (table, row) => [...table.subarray(row * N_STUDIES, (row + 1) * N_STUDIES)];
-const genesOf = (lists, set) => lists.genes.subarray(lists.starts[set], lists.starts[set + 1]);
-const setsHolding = (gene) => d3.range(sets.names.length).filter((set) => genesOf(sets.members, set).includes(gene));
+/** A figure's table comes as pairs of a name and a column, its index first. */
+const records = (table) =>
+  Array.from(table?.[0][1] ?? [], (_, row) => Object.fromEntries(table.map(([name, column]) => [name, column[row]])));
 
-/** For each set with a verdict, in the order of the findings: the first finding that holds, and its q-value. */
-const verdicts = new Map();
-for (const finding of findings) {
-  finding.sets.forEach((set, rank) => {
-    if (!verdicts.has(set)) verdicts.set(set, { finding, qvalue: finding.qvalues[rank] });
+const membersOf = (set) => sets.members.subarray(sets.starts[set], sets.starts[set + 1]);
+const leaderOf = (set) => findings.sets[sets.findings[set]] ?? set;
+const isDoubtful = (set) => findings.doubtful[sets.findings[set]] ?? false;
+
+/** One number of a column, to the digits that Python kept. It is blank if it is not known. */
+const written = (column, at) => (Number.isFinite(column?.[at]) ? column[at].toFixed(column.decimals).replace("-", "−") : "");
+
+function estimate(effects, { low, high }, at) {
+  const interval = written(low, at) && ` [${written(low, at)}, ${written(high, at)}]`;
+  const text = written(effects, at) ? written(effects, at) + interval : "not measured";
+  return { value: effects[at], low: low[at], high: high[at], text };
+}
+
+const asQ = (text) => text && `q = ${text}`.replace("= <", "< ");
+
+function inStudies(table, row, more) {
+  return studies.labels.map((name, study) => {
+    const at = row * N_STUDIES + study;
+    return { name, study, direction: table.directions[at], ...estimate(table.effects, table, at), ...more(at) };
   });
 }
 
-/** A set in each study. `call` is 1 if it is significantly up there, −1 if down, and else 0. */
-function setInStudies(set) {
-  return studies.names.map((name, study) => {
-    const at = set * N_STUDIES + study;
-    const [effect, qvalue, call] = [sets.effects[at], sets.qvalues?.[at], sets.calls[at]];
-    return { name, effect, low: sets.low[at], high: sets.high[at], qvalue, call };
-  });
-}
+const setInStudies = (set) =>
+  inStudies(sets, set, (at) => ({
+    ...(sets.nGenes[at] && Number.isNaN(sets.effects[at]) && { text: "too few genes" }),
+    evidence: asQ(sets.qvalues[at]),
+    size: sets.nGenes[at] ? counted(sets.nGenes[at], "gene") : "",
+    isThin: sets.thin[at] && Number.isFinite(sets.effects[at]),
+    shared: sets.shared[at],
+    sharedText: written(sets.shared, at),
+  }));
 
-const NORMAL_975 = 1.959964;
-
-/** A gene in each study. Its `call` is of that study alone, with no allowance for other genes. */
-function geneInStudies(gene) {
-  return studies.names.map((name, study) => {
-    const at = gene * N_STUDIES + study;
-    const [z, effect, reach] = [genes.z[at], (genes.effects ?? genes.z)[at], genes.margins?.[at]];
-    const call = Math.abs(z) >= NORMAL_975 ? Math.sign(z) : 0;
-    return { name, effect, low: effect - reach, high: effect + reach, z, call };
-  });
-}
+const geneInStudies = (gene) =>
+  inStudies(genes, gene, (at) => ({ evidence: written(genes.z, at) && `z = ${written(genes.z, at)}` }));
 
 function pooled(overall, row) {
-  if (!Number.isFinite(overall?.effect[row])) return null;
-  const [effect, low, high] = [overall.effect[row], overall.low[row], overall.high[row]];
-  return { name: "Pooled", effect, low, high, qvalue: overall.pooled[row], isPooled: true };
+  if (!Number.isFinite(overall?.effect[row])) return [];
+  return [{ name: "Pooled", ...estimate(overall.effect, overall, row), evidence: asQ(overall.pooled[row]), isPooled: true }];
 }
 
-function probability(value) {
-  if (value < 1e-300) return "<1e-300";
-  if (value < 0.001) return value.toExponential(1).replace(/-(\d)$/, "-0$1");
-  return value.toPrecision(value > 0.05 && value < 0.0505 ? 3 : 2);
-}
-
-function number(value, digits = Math.abs(value) < 10 ? 2 : 1) {
-  return Number(value.toFixed(digits)).toFixed(digits).replace("-", "−");
-}
-
-function estimate({ effect, low, high }) {
-  if (Number.isNaN(effect)) return "not measured";
-  return number(effect) + (Number.isNaN(low) ? "" : ` [${number(low)}, ${number(high)}]`);
-}
-
-const geneTitle = (gene) => [...new Set([genes.names[gene], genes.identifiers[gene]])].join(", ");
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-const address = (state) => `#${new URLSearchParams(state)}`;
-const setAddress = (set) => address({ set: sets.names[set] });
+const sentences = (...texts) => texts.filter(Boolean).join(" ");
+
+// An address is a view's name, and then its filters and the set or gene that is open: #sets&verdict=reverses.
+const VIEWS = ["findings", "sets", "studies", "methods", "notes"];
+const FILTERS = ["verdict", "direction", "study", "source", "doubtful", "finding"];
+const OF_THE_TABLE = ["search", ...FILTERS, "sort", "flat"];
+
+function readState(hash = location.hash) {
+  const given = new URLSearchParams(hash.slice(1));
+  const state = Object.fromEntries([...OF_THE_TABLE, "set", "gene"].map((name) => [name, given.get(name) ?? ""]));
+  const view = VIEWS.find((name) => given.has(name)) ?? (OF_THE_TABLE.some((name) => state[name]) ? "sets" : "findings");
+  return { view, ...state };
+}
+
+function address({ view, ...state }) {
+  const given = new URLSearchParams(Object.entries(state).filter(([, value]) => value));
+  return `#${[view, String(given)].filter(Boolean).join("&")}`;
+}
+
+const setAddress = (set) => address({ set: sets.identifiers[set] });
 const geneAddress = (gene) => address({ gene: genes.identifiers[gene] });

@@ -1,89 +1,149 @@
-// The table of sets: a row each, with its effect in every study and the reason that it is there.
+// Sets x studies: as the rows of a table, as a figure, and as a file.
 
-const setColour = colourScale(palette.direction, sets.limit);
+const setColour = colourOf(sets.scale);
+const DOT = "•";
 
-const verdictTag = (set) => {
-  const verdict = verdicts.get(set)?.finding.verdict;
-  return verdict ? html`<span class="tag ${verdict}">${verdict}</span>` : null;
-};
+const verdictTag = (set) => (sets.verdicts[set] ? html`<span class="tag ${sets.verdicts[set]}">${sets.verdicts[set]}</span>` : null);
+const setLink = (set) => html`<a href=${setAddress(set)} title=${sets.identifiers[set]}>${sets.names[set]}</a>`;
 
-/** A set's cells, for the table and for the figure of sets by studies. */
-function setCells(set) {
-  return setInStudies(set).map((it) => ({
-    value: it.effect,
-    mark: it.call ? "•" : "",
-    title: `${it.name}: ${estimate(it)}${it.qvalue >= 0 ? `, q = ${probability(it.qvalue)}` : ""}`,
-  }));
+/** Cells of a heat map, from what `inStudies` gives. */
+const cellsOf = (rows) =>
+  rows.map((row) => {
+    const parts = [row.text, row.evidence, row.size, row.sharedText && `${row.sharedText} on the same genes as the others`];
+    return { ...row, mark: row.direction ? DOT : "", title: `${row.name}: ${parts.filter(Boolean).join(", ")}` };
+  });
+
+const partsOf = (name) => name.split(/(?<=[\s_-])/);
+const greyNote = (cells) => cells.some((cell) => Number.isNaN(cell.value)) && "Grey: not measured.";
+
+function strip(set) {
+  const tiles = cellsOf(setInStudies(set)).map(({ value, mark, title, isThin }) => {
+    const background = setColour(value);
+    return html`<span title=${title}><span class="tile ${isThin ? "thin" : ""}" style=${{ background, color: inkOn(background) }}>${mark}</span></span>`;
+  });
+  return html`<div class="strip" role="img" aria-label=${sets.patterns[set] || "no direction in any study"}>${tiles}</div>`;
 }
+
+/** Sizes a table's strips, to at most a `share` of its width. The studies' names lie flat if they can be broken to fit. */
+function headStrips(table, width, share, heading = (text) => html`<span>${text}</span>`) {
+  const most = matchMedia("(max-width: 760px)").matches ? width : share * width;
+  const [whole, broken] = [studies.labels, studies.labels.flatMap(partsOf)].map((texts) => textWidth(texts) + 10);
+  const flat = [whole, Math.max(broken, whole / 3)].find((cell) => cell * N_STUDIES <= most);
+  const room = Math.min(N_STUDIES * Math.max(flat ?? 0, 44), most);
+  const { texts, isUpright } = flat ? { texts: studies.labels.map((label) => markedName(label)) } : columnNames(studies.labels, room / N_STUDIES);
+  const names = texts.map((text, study) => Object.assign(heading(text, study), { title: studies.labels[study] }));
+  table.style.setProperty("--strip", `${room}px`);
+  table.querySelector("thead .effects").replaceChildren(html`<div class="strip ${isUpright ? "upright" : ""}">${names}</div>`);
+}
+
+function setsFigure(shown, title, scale) {
+  const rows = shown.map((set) => ({ name: sets.names[set], aside: sets.verdicts[set], isMuted: !sets.verdicts[set], cells: cellsOf(setInStudies(set)) }));
+  const cells = rows.flatMap((row) => row.cells);
+  const caption = sentences(
+    sets.hasDirections ? "Dot: up or down in that study." : "Direction runs from −1 (all genes down) to 1 (all up).",
+    cells.some((cell) => cell.isThin) && `Small tile: ${notes.thin}.`,
+    greyNote(cells),
+    notes.doubt,
+    scale.note,
+  );
+  return { title, caption, scale, draw: (room) => heatMap(room, { rows, columns: studies.labels, scale }) };
+}
+
+/** The key to a table's strips, and the buttons that save them as a figure. */
+const stripKey = (parts, ...buttons) =>
+  html`<div class="key">${colourKey(parts.scale, 300)}<p>${parts.caption}</p>${saveButtons(parts, ...buttons)}</div>`;
 
 /** A name with the words that matched marked, which can break after an underscore. */
 function markedName(name, words = []) {
-  return name.split(/(?<=[\s_-])/).map((part) => {
-    const word = words.find((it) => part.toLowerCase().includes(it)) ?? "";
+  return partsOf(name).map((part) => {
+    const word = words.find((sought) => part.toLowerCase().includes(sought)) ?? "";
     const start = part.toLowerCase().indexOf(word);
     const [before, marked, after] = [part.slice(0, start), part.slice(start, start + word.length), part.slice(start + word.length)];
     return html.fragment`${before}${marked ? html`<mark>${marked}</mark>` : null}${after}<wbr>`;
   });
 }
 
-const MOST_REASONS = 3;
-
-function reasons({ genes: held = [], passed = [] }) {
-  return [
-    ...held.map((gene) => `holds ${genes.names[gene]}`),
-    ...passed.slice(0, MOST_REASONS).map((it) => `${it.call > 0 ? "up" : "down"} in ${it.name}, q = ${probability(it.qvalue)}`),
-    ...(passed.length > MOST_REASONS ? [`and in ${passed.length - MOST_REASONS} more`] : []),
-  ].join("; ");
+function relianceOf(set) {
+  const text = findings.reliance[sets.findings[set]];
+  return text ? html`<span class=${isDoubtful(set) ? "doubtful" : "reliance"}>${text}</span>` : null;
 }
 
-function setRow(match) {
-  const { set } = match;
-  const [why, pattern, qvalue] = [reasons(match), sets.patterns[set], verdicts.get(set)?.qvalue];
-  const cells = setCells(set).map(({ value, mark, title }) => {
-    const background = setColour(value);
-    return html`<span title=${title} style=${{ background, color: inkOn(background) }}>${mark}</span>`;
-  });
-  return html`<tr>
-    <th scope="row"><a href=${setAddress(set)}>${markedName(sets.names[set], match.words)}</a>
-      <small>${why ? html`<mark>${why}</mark>` : pattern}</small></th>
-    <td class="effects"><div class="strip" role="img" aria-label=${pattern || "no significant change"}>${cells}</div></td>
+/** A row that `follows` stands under another of its finding, which says what they rest on. */
+function setRow({ set, words, held = [] }, follows, toggle = null) {
+  const remarks = [
+    sets.identifiers[set] !== sets.names[set] && markedName(sets.identifiers[set]),
+    ...held.map((gene) => html`<mark>holds ${genes.names[gene]}</mark>`),
+    !follows && leaderOf(set) !== set && html`<span>under ${setLink(leaderOf(set))}</span>`,
+    !follows && relianceOf(set),
+  ];
+  const number = (name, text) => html`<td class="number" data-name=${name}>${text}</td>`;
+  return html`<tr class=${follows ? "follower" : null} data-set=${set}>
+    <th scope="row"><a href=${setAddress(set)}>${markedName(sets.names[set], words)}</a>${toggle}
+      <small>${remarks.filter(Boolean).flatMap((remark, at) => [at ? " · " : "", remark].flat())}</small></th>
+    <td class="effects">${strip(set)}</td>
     <td class="verdict">${verdictTag(set)}</td>
-    <td class="number">${qvalue === undefined ? "" : probability(qvalue)}</td>
-    <td class="number">${sets.sizes[set]}</td>
+    ${number("q", sets.verdictQ[set])}
+    ${sets.overall ? number("pooled", written(sets.overall.effect, set)) : null}
+    ${number("genes", sets.sizes[set])}
   </tr>`;
 }
 
-function setTable(matches, width) {
-  const strip = width < NARROW ? width : Math.min(0.52 * width, Math.max(46 * N_STUDIES, 200));
-  const { texts, isUpright } = columnNames(studies.names.map(starred), strip / N_STUDIES);
-  const names = texts.map((text, study) => html`<span title=${studies.names[study]}>${text}</span>`);
-  return html`<table class="sets" style="--strip: ${strip}px">
-    <thead><tr>
-      <th>Gene set</th>
-      <th class="effects"><div class="strip ${isUpright ? "upright" : ""}">${names}</div></th>
-      <th class="verdict">Verdict</th><th class="number">q-value</th><th class="number">Genes</th>
-    </tr></thead>
-    <tbody>${matches.map(setRow)}</tbody>
-  </table>`;
+function groupRows([first, ...others], isOpen) {
+  const setOpen = (open) => {
+    toggle.setAttribute("aria-expanded", open);
+    toggle.textContent = `${open ? "▾" : "▸"} ${counted(others.length, "related set")}`;
+    while (body.rows.length > 1) body.deleteRow(1);
+    if (open) body.append(...others.map((match) => setRow(match, true)));
+  };
+  const toggle = Object.assign(button("", () => setOpen(body.rows.length === 1)), { className: "related" });
+  const body = html`<tbody>${setRow(first, false, others.length ? toggle : null)}</tbody>`;
+  setOpen(isOpen);
+  return body;
 }
 
-/** The figure of sets by studies. */
-function effectsFigure(shown, width, caption) {
-  const rows = [...shown].map((set) => ({
-    name: sets.names[set],
-    href: setAddress(set),
-    aside: verdicts.get(set)?.finding.verdict,
-    isMuted: !verdicts.has(set),
-    cells: setCells(set),
-  }));
-  const options = {
-    description: "Each set's effect in each study",
-    rows,
-    columns: studies.names.map(starred),
-    colours: palette.direction,
-    limit: sets.limit,
-    label: sets.scale,
-    remarks: [...(sets.qvalues ? [`• q ≤ ${maxQ}`] : []), ...(doubts.size ? ["* in doubt"] : [])],
+/** With `onSort`, each heading is a button: it sorts its usual way, then the other way, and then no more. */
+function setTable(groups, width, { isOpen = false, sort = "", onSort = null } = {}) {
+  const heading = (text, key, largestFirst = false) => {
+    if (!onSort) return html`<span>${text}</span>`;
+    const turns = largestFirst ? [`-${key}`, key, ""] : [key, `-${key}`, ""];
+    const made = button(text, () => onSort(turns[turns.indexOf(sort || null) + 1], key));
+    made.dataset.key = key;
+    if (sort.replace(/^-/, "") === key) made.dataset.order = sort === key ? "ascending" : "descending";
+    return made;
   };
-  return figure("sets_by_studies", width, (room) => heatMap(room, options), caption);
+  const table = html`<table class="rows">
+    <thead><tr>
+      <th>${heading("Gene set", "name")}</th><th class="effects"></th><th class="verdict">${heading("Verdict", "verdict")}</th>
+      <th class="number">${heading("q-value", "q")}</th>
+      ${sets.overall ? html`<th class="number">${heading("Pooled", "pooled", true)}</th>` : null}
+      <th class="number">${heading("Genes", "genes", true)}</th>
+    </tr></thead>
+    ${groups.map((group) => groupRows(group, isOpen))}
+  </table>`;
+  headStrips(table, width, 0.36, (text, study) => heading(text, `in ${studies.names[study]}`, true));
+  const sorter = table.querySelector("[data-order]");
+  sorter?.closest("th").setAttribute("aria-sort", sorter.dataset.order);
+  return table;
+}
+
+function setsFile(shown) {
+  const text = (heading, write) => [heading, write, textCell];
+  const number = (heading, write) => [heading, write, numberCell];
+  const byStudy = (what, write) => studies.names.map((name, study) => number(`${what} in ${name}`, (set) => write(set * N_STUDIES + study)));
+  const ofFinding = (column) => (set) => column[sets.findings[set]] ?? "";
+  return tsvFile([
+    text("set", (set) => sets.identifiers[set]),
+    text("name", (set) => sets.names[set]),
+    text("verdict", (set) => sets.verdicts[set]),
+    number("verdict_qvalue", (set) => sets.verdictQ[set]),
+    text("finding", (set) => (sets.verdicts[set] ? sets.identifiers[leaderOf(set)] : "")),
+    text("finding's genes", ofFinding(findings.genes)),
+    text("finding's support", ofFinding(findings.reliance)),
+    number("n_genes", (set) => sets.sizes[set]),
+    ...(sets.overall ? [number("pooled effect", (set) => written(sets.overall.effect, set))] : []),
+    ...byStudy(sets.effectName, (at) => written(sets.effects, at)),
+    ...(sets.hasDirections
+      ? [...byStudy("direction", (at) => sets.directions[at]), ...byStudy("qvalue", (at) => sets.qvalues[at]), ...byStudy("n_genes", (at) => sets.nGenes[at])]
+      : []),
+  ], shown);
 }

@@ -1,12 +1,9 @@
-import json
-import re
-from base64 import b64decode
-
 import numpy as np
 import pytest
 
 import pydes
 from pydes.pl.report import render
+from pydes.pl.report.packing import Rounded
 
 pytestmark = pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
 
@@ -19,13 +16,13 @@ def test_a_result_gives_the_same_report_after_writing_and_loading(case, request,
     assert len({written, render(result), render(pydes.load(folder))}) == 1
 
 
-def test_no_name_can_end_the_embedded_numbers(found):
-    name = "</script><!--<script>"
-    page = render(pydes.enrich(found.scores.z, {name: found.members["set_1"]}))
-    numbers = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
-    assert numbers["sets"]["names"] == [name]
-    z = np.frombuffer(b64decode(numbers["genes"]["z"]["base64"]), "<f2")
-    np.testing.assert_allclose(z, found.scores.z.to_numpy().ravel(), rtol=1e-3, atol=1e-6)
+@pytest.mark.parametrize("decimals", [1, 2, 3])
+def test_numbers_round_as_they_print_even_halfway(decimals):
+    values = np.r_[
+        np.arange(-3000, 3000) / 10 ** (decimals + 1), np.random.default_rng(0).normal(0, 50, 1000)
+    ]
+    units = Rounded(values, decimals).parts()["units"]
+    assert units.tolist() == [int(f"{value:.{decimals}f}".replace(".", "")) for value in values]
 
 
 def test_a_large_result_gives_a_report_that_can_be_emailed():
@@ -33,4 +30,4 @@ def test_a_large_result_gives_a_report_that_can_be_emailed():
     scores = pydes.score(simulated.data, ("group", "test", "reference"), study="study", pair="donor")
     rng, genes = np.random.default_rng(0), scores.z.index.to_numpy()
     sets = {f"{'REACTOME_A_LONG_NAME_' * 3}{n}": rng.choice(genes, 100, False) for n in range(3000)}
-    assert len(render(pydes.enrich(scores, sets)).encode()) < 5_000_000
+    assert len(render(pydes.enrich(scores, sets)).encode()) < 3_000_000
