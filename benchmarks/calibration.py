@@ -7,9 +7,11 @@ import pandas as pd
 import pydes
 from benchmarks import peers
 from benchmarks.cohorts import COHORTS, cohort, kegg
+from benchmarks.hard_nulls import COVERAGE, HARD_NULLS
 from benchmarks.harness import Figure
 from benchmarks.scenarios import SIZE_ONLY, SPIKED, Scenario, Trial, draw
 from benchmarks.trials import LEVEL, RUNS, Outcome, most_false, workers
+from pydes.paper.des import posterior_fdr
 
 _RUNS = RUNS // 2
 SAMPLES, BARE = "pydes", "pydes, z only"
@@ -41,6 +43,10 @@ def run() -> Iterator[Figure]:
     at_most = {"runs with a call": most_false(_RUNS), "runs beyond noise": most_false(_RUNS)}
     at_most |= {"share of those called": LEVEL, "false discoveries": LEVEL}
     with workers() as repeat:
+        for name, design in HARD_NULLS.items():
+            for (counted, method), value in repeat(design, runs=_RUNS).mean().items():
+                target = (None if name.startswith("2 ") else 0.9, None) if counted == COVERAGE else (None, most_false(_RUNS))
+                yield Figure(f"{name}: {counted}", method, value, *target, f"{_RUNS} runs")
         for scenario in SCENARIOS:
             for (counted, method), value in repeat(one_run, scenario, runs=_RUNS).mean().items():
                 yield Figure(
@@ -61,7 +67,7 @@ def one_run(scenario: Scenario, number: int) -> Outcome:
     qvalues = {
         SAMPLES: result.sets["qvalue"],
         BARE: bare.sets["qvalue"],
-        "paper's FDR": result.sets["des_fdr"],
+        "paper's FDR": pd.Series(posterior_fdr(result.sets["des"].to_numpy()), result.sets.index),
     }
     if scenario.event == "discordant" and scenario.min_each == 1:
         qvalues |= {"Fisher": peers.fisher(result), "camera": peers.camera_reversals(peers.camera(result))}

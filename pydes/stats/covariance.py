@@ -67,6 +67,11 @@ class Covariance:
         return replace(self, drawing=())
 
     @property
+    def typical(self) -> Self:
+        """With the typical correlation between studies in the place of each row's own."""
+        return replace(self, noise=tuple(Part(part.sd, part.correlation) for part in self.noise))
+
+    @property
     def at_most(self) -> Self:
         """For tests of agreement."""
         return (

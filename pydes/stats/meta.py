@@ -25,7 +25,9 @@ def combined(rows: Estimates, covariance: Covariance, weights: np.ndarray) -> Es
     with np.errstate(divide="ignore"):
         df_of_one = 1 / np.sum(influence * np.nan_to_num(1 / rows.df), axis=1)
     df = df_of_one / np.sqrt(np.sum(influence @ covariance.linked * influence, axis=1))
-    error = np.sqrt(np.maximum(parts.sum(axis=1), 1e-30)) * critical_t(df_of_one) / critical_t(df)
+    # Few shared donors can show too low a correlation by chance, so it never counts for less than is typical.
+    variance = np.maximum(parts.sum(axis=1), covariance.typical.variance(shares))
+    error = np.sqrt(np.maximum(variance, 1e-30)) * critical_t(df_of_one) / critical_t(df)
     return Estimates(effect, error, df, shift, error, rows.min_effect)
 
 

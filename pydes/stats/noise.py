@@ -113,7 +113,7 @@ class Noise:
     def of_sums(self, weights: sparse.csr_array, errors: np.ndarray) -> Covariance:
         """Of each row of ``weights @ effects``. The prior has members move as their signs say."""
         errors, weights = np.nan_to_num(errors).astype(np.float32), weights.astype(np.float32)
-        independent, together = weights.power(2) @ errors**2, (abs(weights) @ errors) ** 2
+        independent, together = weights.power(2) @ errors**2, (abs(weights) @ np.abs(errors)) ** 2
         prior = independent + self.prior_correlation * (together - independent)
         df = self.df + self.prior_df
         residuals = (weights @ (self.residuals * errors[:, self.studies])) * np.sqrt(self.df / df)[

@@ -1,4 +1,4 @@
-"""Several studies as one: a fixed weighted mean of their effects, with its own error and residuals."""
+"""Several studies as one: a weighted mean of their effects, with its own error and residuals."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,17 +21,16 @@ class PooledStudy(NamedTuple):
 
 
 def pool_studies(genes: Genes, noise: Sequence[StudyNoise | None]) -> PooledStudy:
-    """Each study is weighted by its typical precision. A gene's own error is too unsure to weigh by."""
+    """A weight is 1 / (the gene's error x the study's typical error). So it is a weighted sum of z-scores."""
     estimates = genes.estimates
     if len(noise) == 1:
         return PooledStudy(estimates[:, 0], noise[0], np.ones(1))
     precision = 1 / np.nanmedian(estimates.error, axis=0)
-    pooled = combined(estimates, genes.noise.of_genes(estimates.error, estimates.df), precision**2)
+    pooled = combined(estimates, genes.noise.of_genes(estimates.error, estimates.df), precision / estimates.error)
     if len(known := [study for study in noise if study is not None]) < len(noise):
         return PooledStudy(pooled, None, precision)
     units = np.unique(np.concatenate([study.units for study in known]))
-    scales = np.nan_to_num(estimates.error * precision**2)[:, genes.noise.studies]
-    residuals = summed(genes.noise.residuals * scales, genes.noise.units, len(units))
+    residuals = summed(genes.noise.residuals * precision[genes.noise.studies], genes.noise.units, len(units))
     # Satterthwaite's: studies that share their donors share their degrees of freedom too.
     shares = precision**2 / np.sum(precision**2) / np.sqrt(genes.noise.df)
     return PooledStudy(

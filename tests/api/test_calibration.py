@@ -9,6 +9,7 @@ from scipy import stats
 import pydes
 from benchmarks.cohorts import cohort
 from benchmarks.scenarios import SIZE_ONLY, SPIKED, Scenario, draw
+from pydes.paper.des import posterior_fdr
 
 pytestmark = pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
 
@@ -48,7 +49,8 @@ def test_a_shared_control_is_not_concordance_beyond_noise(analyse):
 
 
 def test_the_papers_fdr_does_make_calls_on_such_noise(analyse):
-    assert sum(result.sets["des_fdr"].min() <= 0.05 for _, result in analyse(Scenario("no effect"), 6)) >= 3
+    runs = analyse(Scenario("no effect"), 6)
+    assert sum(posterior_fdr(result.sets["des"].to_numpy()).min() <= 0.05 for _, result in runs) >= 3
 
 
 @pytest.mark.parametrize("bare", [False, True])

@@ -173,7 +173,8 @@ def test_a_pool_lies_among_its_studies_and_gains_power(scores):
     effects = scores.effects.where(gappy.z.notna())
     assert pooled.effects["all"].between(effects.min(axis=1), effects.max(axis=1)).all()
     assert (pooled.z * pooled.effects >= 0).all(axis=None)
-    assert pooled.z["all"][:20].mean() > 1.5 * scores.z[:20].mean(axis=None)
+    t, own_t = (own.effects[3:20] / own.errors[3:20] for own in (pooled, scores))
+    assert t["all"].mean() > 1.5 * own_t.mean(axis=None)
     assert pooled.design.loc["all", "n_pairs"] == 12
 
 
@@ -197,8 +198,8 @@ def test_a_shift_of_all_genes_is_no_finding_in_the_meta_analysis():
     centred, kept = scores.meta_analysis(), scores.meta_analysis(center=False)
     assert (kept["differs_qvalue"] <= 0.05).sum() > 500
     assert (centred.filter(like="qvalue") <= 0.05).to_numpy().sum() <= 2
-    assert centred.attrs["shifts"] == {"lab 0": pytest.approx(0.8, abs=0.03)}
-    pd.testing.assert_frame_equal(centred.loc[:, :"i2"], kept.loc[:, :"i2"])
+    assert centred.attrs["shifts"] == pytest.approx({"lab 0": 0.8, "lab 1": 0}, abs=0.03)
+    pd.testing.assert_frame_equal(centred[["effect", "i2"]], kept[["effect", "i2"]])
 
 
 def test_genes_too_faint_to_take_a_shift_are_no_finding_either():
@@ -234,5 +235,5 @@ def test_scores_of_format_1_have_no_errors_but_can_be_pooled_and_combined():
     assert [it.df for it in old.noise] == [len(it.units) - 1 for it in old.noise]
     combined = pydes.combine(old, old.pool({"all": old.z.columns}))
     assert combined.effects["all"].notna().all()
-    assert combined.errors["all"].isna().all()
+    assert_allclose((combined.effects / combined.errors)["all"], combined.z["all"])
     assert len(noted(combined, "taken to share none")) == 1

@@ -74,17 +74,18 @@ def test_one_strong_study_is_no_replication(correlation):
 
 
 @pytest.mark.parametrize("replicating", [0, 300])
-def test_screening_keeps_the_false_share_and_finds_many(replicating):
-    rng, false_shares, found = np.random.default_rng(0), [], 0
+def test_screening_keeps_the_false_share_and_finds_more_than_bonferroni(replicating):
+    rng, false_shares, found, plain = np.random.default_rng(0), [], 0, 0
     means = np.zeros((3000, 4))
     means[:replicating, :3], means[300:600, :2] = 3, 6  # the latter are one study short
     for _ in range(200):
         z = means + rng.standard_normal(means.shape)
         called = qvalues(screened_replication_pvalues([z, -z], 3)) <= 0.05
         false_shares.append(called[replicating:].sum() / max(called.sum(), 1))
-        found += called[:replicating].sum() / 200
+        found += called[:replicating].sum()
+        plain += np.sum(qvalues(np.minimum(4 * stats.norm.sf(np.sort(z)[:, 1]), 1))[:replicating] <= 0.05)
     assert np.mean(false_shares) < 0.05 + 2 * stats.sem(false_shares)
-    assert found >= 0.3 * replicating
+    assert found >= 2 * plain
 
 
 def test_a_study_that_goes_the_other_way_ends_consistency():

@@ -76,7 +76,7 @@ def test_what_a_finding_rests_on_is_what_leaving_out_shows():
 def test_no_pvalue_jumps_as_a_sets_genes_turn_from_responsive_to_opposed():
     signs = np.random.default_rng(0).choice([-1.0, 1.0], 40)
     steps = [
-        enrich(tables(1.0, np.where(np.arange(40) < 14, 1 - turn, signs))) for turn in np.linspace(0, 2, 41)
+        enrich(tables(1.0, np.where(np.arange(40) < 24, 1 - turn, signs))) for turn in np.linspace(0, 2, 41)
     ]
     logs = np.log10([step.sets.loc["set 0", "pvalue"] for step in steps])
     assert logs[0] > -1
