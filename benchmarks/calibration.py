@@ -45,7 +45,11 @@ def run() -> Iterator[Figure]:
     with workers() as repeat:
         for name, design in HARD_NULLS.items():
             for (counted, method), value in repeat(design, runs=_RUNS).mean().items():
-                target = (None if name.startswith("2 ") else 0.9, None) if counted == COVERAGE else (None, most_false(_RUNS))
+                target = (
+                    (None if name.startswith("2 ") else 0.9, None)
+                    if counted == COVERAGE
+                    else (None, most_false(_RUNS))
+                )
                 yield Figure(f"{name}: {counted}", method, value, *target, f"{_RUNS} runs")
         for scenario in SCENARIOS:
             for (counted, method), value in repeat(one_run, scenario, runs=_RUNS).mean().items():

@@ -29,7 +29,7 @@ from pydes.seeds import Rng
 from pydes.stats.analysis import SetRows
 from pydes.stats.constants import LEVEL
 from pydes.stats.drivers import clearest, member_scores
-from pydes.stats.findings import group_leaders, rests_on
+from pydes.stats.findings import Omission, by_verdict, group_leaders, rests_on
 from pydes.stats.sets import unweighted
 
 
@@ -50,7 +50,8 @@ class Enrichment(EnrichmentTables):
             settings.genes_of(self.scores), settings.rules, self.measured_membership, settings.sizes
         )
         verdicts = np.where(settings.event == "discordant", self.sets["verdict"].to_numpy(str), "")
-        columns = _without_each(sets, verdicts, range(len(studies)), n_jobs=n_jobs)
+        asked = by_verdict(verdicts, np.arange(len(verdicts)))
+        columns = _rerun(sets, [(study, asked) for study in range(len(studies))], n_jobs)
         return pd.DataFrame(dict(zip(studies, columns, strict=True)), self.sets.index)
 
     def patterns(
@@ -165,9 +166,7 @@ def enrich(
         members, verdicts = member_scores(sets)[order], sets.verdicts[0]
         leaders = order[group_leaders(verdicts[order], abs(sets.weights[order]) * members.power(2))]
         leading = order[(leaders == order) & (verdicts[order] != "")]
-        lost = rests_on(
-            sets, leading, partial(_without_each, sets, verdicts, n_jobs=n_jobs, executor=executor)
-        )
+        lost = rests_on(sets, leading, partial(_rerun, sets, n_jobs=n_jobs, executor=executor))
 
         set_table = tables.set_table(sets, gene_table["probability"].to_numpy(), names, studies)
         set_table = set_table.assign(des=des, **({} if constrain else {"des_fdr": posterior_fdr(des)})).iloc[
@@ -200,15 +199,16 @@ def enrich(
         )
 
 
-def _without_each(
-    sets: SetRows,
-    verdicts: np.ndarray,
-    studies: Iterable[int],
-    n_jobs: int | None,
-    executor: Executor | None = None,
+def _rerun(
+    sets: SetRows, omissions: list[Omission], n_jobs: int | None, executor: Executor | None = None
 ) -> Iterator[np.ndarray]:
-    work, label = partial(SetRows.qvalues_without, verdicts=verdicts), "Leaving out each study"
-    return run_tasks(work, sets, list(studies), label=label, n_jobs=n_jobs, executor=executor)
+    return run_tasks(
+        _without, sets, omissions, label="Leaving out each study", n_jobs=n_jobs, executor=executor
+    )
+
+
+def _without(sets: SetRows, omission: Omission) -> np.ndarray:
+    return sets.qvalues_without(*omission)
 
 
 def _as_published(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pydes.stats.constants import THIN_COVERAGE, WEIGHT_OF_THE_WHOLE
+from pydes.stats.constants import LEVEL, THIN_COVERAGE, WEIGHT_OF_THE_WHOLE
 from pydes.stats.covariance import Covariance
 from pydes.stats.estimates import Estimates
 from pydes.stats.events import Event
@@ -116,17 +116,25 @@ class SetRows(Rows):
         of_all = 1.0 if self.event.alone else self.gene_by_gene.genome_pvalue()
         return float(max(min(2 * of_all, 2 * best_fdr, qvalues(self.event_pvalues).min()), SMALLEST_PVALUE))
 
-    def qvalues_without(self, study: int, verdicts: np.ndarray) -> np.ndarray:
-        """Each set's q-value for its verdict, or with none for the event, in an analysis without a study.
+    def qvalues_without(self, study: int, asked: dict[str, np.ndarray]) -> np.ndarray:
+        """The sets' q-values in an analysis without a study. It is NaN for a set that would not be tested.
 
-        It is NaN for a set that would then not be tested.
+        `asked` marks the sets for each verdict's q-value, and under "" those for the event's.
         """
-        rest = replace(self, genes=self.genes.of_studies(np.arange(self.n_studies) != study))
+        kept = np.arange(self.n_studies) != study
+        rest = replace(self, genes=self.genes.of_studies(kept))
         sizes = gene_counts(self.weights, rest.eligible)
         tested, found = (self.sizes.start <= sizes) & (sizes < self.sizes.stop), np.full(len(sizes), np.nan)
-        rest = replace(rest, weights=self.weights[tested])
-        for verdict in set(verdicts[tested]):
-            own = rest.verdict_qvalues(verdict) if verdict else qvalues(rest.event_pvalues)
-            own = own if verdict or not rest.event.alone else np.ones(len(own))  # one study shows no event
-            found[tested & (verdicts == verdict)] = np.nan_to_num(own[verdicts[tested] == verdict], nan=1)
+        rest = rest if tested.all() else replace(rest, weights=self.weights[tested])
+        # Each study's estimates stand as they were. Nor need genes be gone through for sets that agree.
+        vars(rest)["own"] = self.estimates[np.ix_(tested, kept)], self.own[1].among(tested, kept)
+        if "" not in asked and not any(
+            self.discordant_qvalues[rows].min() <= LEVEL for rows in asked.values()
+        ):
+            vars(rest)["discordant_qvalues"] = np.ones(tested.sum())
+        for verdict, rows in asked.items():
+            if (rows & tested).any():
+                own = rest.verdict_qvalues(verdict) if verdict else qvalues(rest.event_pvalues)
+                own = own if verdict or not rest.event.alone else 1 + 0 * own  # one study shows no event
+                found[rows & tested] = np.nan_to_num(own[rows[tested]], nan=1)
         return found

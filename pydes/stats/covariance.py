@@ -21,6 +21,9 @@ class Part:
     def scaled(self, factors: np.ndarray) -> Self:
         return replace(self, sd=self.sd * factors)
 
+    def among(self, rows: np.ndarray, kept: np.ndarray) -> Self:
+        return replace(self, sd=self.sd[np.ix_(rows, kept)], correlation=self.correlation[np.ix_(kept, kept)])
+
 
 @dataclass(frozen=True)
 class MeasuredPart(Part):
@@ -31,11 +34,16 @@ class MeasuredPart(Part):
     units: np.ndarray
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        by_unit = summed(self.residuals * weights[:, self.studies], self.units, self.units.max() + 1)
+        by_unit = summed(self.residuals * weights[:, self.studies], self.units, self.units.max(initial=0) + 1)
         return summed(self.residuals * by_unit[:, self.units], self.studies, weights.shape[1])
 
     def scaled(self, factors: np.ndarray) -> Self:
         return replace(self, sd=self.sd * factors, residuals=self.residuals * factors[:, self.studies])
+
+    def among(self, rows: np.ndarray, kept: np.ndarray) -> Self:
+        columns = kept[self.studies]
+        own = {"studies": (np.cumsum(kept) - 1)[self.studies[columns]], "units": self.units[columns]}
+        return replace(super().among(rows, kept), residuals=self.residuals[np.ix_(rows, columns)], **own)
 
 
 @dataclass(frozen=True)
@@ -68,8 +76,10 @@ class Covariance:
 
     @property
     def typical(self) -> Self:
-        """With the typical correlation between studies in the place of each row's own."""
-        return replace(self, noise=tuple(Part(part.sd, part.correlation) for part in self.noise))
+        """With the typical correlation between studies, if positive, in the place of each row's own."""
+        return replace(
+            self, noise=tuple(Part(part.sd, np.maximum(part.correlation, 0)) for part in self.noise)
+        )
 
     @property
     def at_most(self) -> Self:
@@ -88,6 +98,14 @@ class Covariance:
     def scaled(self, factors: np.ndarray) -> Self:
         noise, drawing = (tuple(part.scaled(factors) for part in kind) for kind in (self.noise, self.drawing))
         return replace(self, noise=noise, drawing=drawing, suspected=self.suspected.scaled(factors))
+
+    def among(self, rows: np.ndarray, kept: np.ndarray) -> Self:
+        """Of some rows in some studies."""
+        noise, drawing = (
+            tuple(part.among(rows, kept) for part in kind) for kind in (self.noise, self.drawing)
+        )
+        df, linked = self.df[np.ix_(rows, kept)], self.linked[np.ix_(kept, kept)]
+        return type(self)(noise, df, linked, self.suspected.among(rows, kept), drawing)
 
     def variance(self, weights: np.ndarray) -> np.ndarray:
         return np.sum(weights * self.times(weights), axis=1)

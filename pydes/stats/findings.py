@@ -11,6 +11,9 @@ from pydes.stats.verdicts import from_directions
 
 MOST_RERUNS = 10
 
+Omission = tuple[int, dict[str, np.ndarray]]
+"""The arguments of `SetRows.qvalues_without`."""
+
 
 def group_leaders(verdicts: np.ndarray, signal: sparse.csr_array) -> np.ndarray:
     """For sets that come best first, the position of each one's leading set, which may be itself.
@@ -34,13 +37,12 @@ def group_leaders(verdicts: np.ndarray, signal: sparse.csr_array) -> np.ndarray:
 
 
 def rests_on(
-    sets: SetRows, leaders: np.ndarray, rerun: Callable[[list[int]], Iterable[np.ndarray]]
+    sets: SetRows, leaders: np.ndarray, rerun: Callable[[list[Omission]], Iterable[np.ndarray]]
 ) -> np.ndarray:
     """Leaders x studies: whether the verdict is lost without the study.
 
-    `rerun` gives each set's q-value without each of some studies. That is costly, so it is spared where a
-    verdict has directions in hand. Of more than MOST_RERUNS studies, it is done for those that stand out
-    most, and for the others only the directions are counted.
+    To `rerun` the tests is costly, so it is spared where counting directions settles the matter. Of more than
+    MOST_RERUNS studies, it is done for those that stand out most, and for the others the count stands.
     """
     z, verdicts = sets.estimates.z[leaders], sets.verdicts[0][leaders]
     if z.shape[1] == 1:
@@ -48,17 +50,25 @@ def rests_on(
 
     def counted(levels: np.ndarray) -> np.ndarray:
         found = np.empty(z.shape)
-        for study in range(z.shape[1]):
-            rest = [np.delete(values, study, axis=1) for values in (levels[leaders], z)]
-            for verdict in set(verdicts):
-                own = verdicts == verdict
-                found[own, study] = from_directions(verdict, rest[0][own], rest[1][own], sets.rules)
+        for verdict in set(verdicts):
+            own = verdicts == verdict
+            for study in range(z.shape[1]):
+                rest = (np.delete(values, study, axis=1) for values in (levels[leaders[own]], z[own]))
+                found[own, study] = from_directions(verdict, *rest, rules=sets.rules)
         return found
 
-    lost, unsure = counted(sets.levels) > LEVEL, ~(counted(sets.levels_alone) <= LEVEL)
+    lost = counted(sets.levels) > LEVEL
+    settled = (counted(sets.levels_alone) <= LEVEL) | (lost & (counted(sets.estimates.pvalue) > LEVEL))
     oddness = (np.nan_to_num(z) - np.median(np.nan_to_num(z), axis=1, keepdims=True)) ** 2 + 1e-9
-    priority = np.sum(unsure * oddness / oddness.sum(axis=1, keepdims=True), axis=0)
+    priority = np.sum(~settled * oddness / oddness.sum(axis=1, keepdims=True), axis=0)
     studies = [study for study in np.argsort(-priority)[:MOST_RERUNS].tolist() if priority[study]]
-    for study, without in zip(studies, rerun(studies), strict=True):
-        lost[:, study] = ~(without[leaders] <= LEVEL)
+    omissions = [(study, by_verdict(sets.verdicts[0], leaders[~settled[:, study]])) for study in studies]
+    for study, without in zip(studies, rerun(omissions), strict=True):
+        lost[~settled[:, study], study] = ~(without[leaders[~settled[:, study]]] <= LEVEL)
     return lost
+
+
+def by_verdict(verdicts: np.ndarray, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """For each verdict among some `rows`, a mask of those that have it."""
+    chosen = np.isin(np.arange(len(verdicts)), rows)
+    return {verdict: chosen & (verdicts == verdict) for verdict in set(verdicts[rows].tolist())}

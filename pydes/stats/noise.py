@@ -58,7 +58,7 @@ class Noise:
         )
         unknown = np.isnan(stated) & np.outer(is_table, is_table) & apart & (not independent)
         return cls(
-            np.hstack([study.residuals for study in own]),
+            np.ascontiguousarray(np.hstack([study.residuals for study in own])),
             np.repeat(np.arange(len(own)), [len(study.units) for study in own]),
             np.unique(np.concatenate([study.units for study in own]), return_inverse=True)[1],
             np.minimum([study.df for study in own], _EXACT_DF),
@@ -83,13 +83,18 @@ class Noise:
             self.suspected[pairs],
         )
 
+    def shared_by_all(self, errors: np.ndarray) -> np.ndarray:
+        """The residuals of the mean effect of each study's genes."""
+        errors = np.nan_to_num(errors).astype(np.float32)
+        means = (
+            errors.T @ self.residuals / np.float32(np.maximum(np.count_nonzero(errors, axis=0), 1))[:, None]
+        )
+        return means[self.studies, np.arange(len(self.studies))]
+
     def beyond_shift(self, errors: np.ndarray) -> Self:
         """Without the noise that all genes share, which goes when their shift does."""
-        errors = np.nan_to_num(errors).astype(np.float32)[:, self.studies]
-        shared = np.einsum("ij,ij->j", self.residuals, errors) / np.count_nonzero(errors, axis=0).astype(
-            np.float32
-        )
-        return replace(self, residuals=self.residuals - shared / np.where(errors > 0, errors, np.inf))
+        precisions = np.nan_to_num(1 / errors).astype(np.float32)[:, self.studies]
+        return replace(self, residuals=self.residuals - self.shared_by_all(errors) * precisions)
 
     @cached_property
     def linked(self) -> np.ndarray:
@@ -110,15 +115,19 @@ class Noise:
         residuals = self.residuals * (errors * np.sqrt(share))[:, self.studies]
         return self._covariance(residuals, errors**2 * (1 - share), df)
 
-    def of_sums(self, weights: sparse.csr_array, errors: np.ndarray) -> Covariance:
-        """Of each row of ``weights @ effects``. The prior has members move as their signs say."""
+    def sums(self, weights: sparse.csr_array, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The residuals of each row of ``weights @ effects``, and its variance under the prior.
+
+        The prior has members move together, as their signs say.
+        """
         errors, weights = np.nan_to_num(errors).astype(np.float32), weights.astype(np.float32)
         independent, together = weights.power(2) @ errors**2, (abs(weights) @ np.abs(errors)) ** 2
         prior = independent + self.prior_correlation * (together - independent)
+        return weights @ (self.residuals * errors.take(self.studies, axis=1)), prior
+
+    def of_sums(self, residuals: np.ndarray, prior: np.ndarray) -> Covariance:
         df = self.df + self.prior_df
-        residuals = (weights @ (self.residuals * errors[:, self.studies])) * np.sqrt(self.df / df)[
-            self.studies
-        ]
+        residuals = residuals * np.sqrt(self.df / df)[self.studies]
         return self._covariance(residuals, prior * self.prior_df / df, np.broadcast_to(df, prior.shape))
 
     def _covariance(self, residuals: np.ndarray, prior: np.ndarray, df: np.ndarray) -> Covariance:

@@ -26,7 +26,9 @@ def pool_studies(genes: Genes, noise: Sequence[StudyNoise | None]) -> PooledStud
     if len(noise) == 1:
         return PooledStudy(estimates[:, 0], noise[0], np.ones(1))
     precision = 1 / np.nanmedian(estimates.error, axis=0)
-    pooled = combined(estimates, genes.noise.of_genes(estimates.error, estimates.df), precision / estimates.error)
+    pooled = combined(
+        estimates, genes.noise.of_genes(estimates.error, estimates.df), precision / estimates.error
+    )
     if len(known := [study for study in noise if study is not None]) < len(noise):
         return PooledStudy(pooled, None, precision)
     units = np.unique(np.concatenate([study.units for study in known]))

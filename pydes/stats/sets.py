@@ -17,16 +17,18 @@ from pydes.stats.genes import Genes, known_mean
 
 def set_estimates(genes: Genes, weights: sparse.csr_array) -> tuple[Estimates, Covariance]:
     """`weights` is sets x genes. A study that measured only one gene of a set has no estimate of it."""
-    own, measured = genes.estimates, genes.estimates.measured
-    effect, shift = np.hsplit(weights @ np.nan_to_num(np.hstack([own.effect, genes.random_effects])), 2)
+    own, noise, measured = genes.estimates, genes.noise, genes.estimates.measured
+    values = np.nan_to_num(np.hstack([own.effect, genes.random_effects, measured * genes.center]))
+    effect, shift, exposure = np.hsplit(weights @ values, 3)
     total, squares = abs(weights) @ measured, weights.power(2) @ measured
     scale = 1 / np.where(gene_counts(weights, measured) > 1, total, np.nan)
 
     errors = np.where(measured, own.error, 0)
-    drawing = _spread(own.effect, errors, genes.noise.correlation).scaled(np.sqrt(squares))
+    drawing = _spread(own.effect, errors, noise.correlation).scaled(np.sqrt(squares))
+    residuals, prior = noise.sums(weights, errors)
     covariance, net = (
-        replace(noise.of_sums(weights, errors), drawing=(drawing,)).scaled(np.nan_to_num(scale))
-        for noise in (genes.noise, genes.net_noise)
+        replace(noise.of_sums(own_residuals, prior), drawing=(drawing,)).scaled(np.nan_to_num(scale))
+        for own_residuals in (residuals, residuals - exposure[:, noise.studies] * noise.shared_by_all(errors))
     )
     error, net_error = (np.sqrt(part.diagonal) + 0 * scale for part in (covariance, net))
     df = widened_df(covariance.df, covariance.of_noise.diagonal, error**2)

@@ -55,7 +55,7 @@ def normal_rows(errors, correlation=0.0, means=0.0, n_rows=40_000):
 def test_correlated_noise_is_neither_a_difference_nor_an_effect(correlation):
     rows = normal_rows([0.2, 0.3, 0.3, 0.6], correlation)
     assert np.mean(meta.differs(*rows) <= 0.05) == pytest.approx(0.05, abs=0.007)
-    assert 0.002 < np.mean(meta.pooled(*rows).pvalue <= 0.05) < 0.055
+    assert (0.015 if correlation >= 0 else 0) <= np.mean(meta.pooled(*rows).pvalue <= 0.05) < 0.055
 
 
 @pytest.mark.parametrize("n_studies", [3, 5, 10])

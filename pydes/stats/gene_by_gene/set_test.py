@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse, special
 
-from pydes.stats.covariance import Covariance
 from pydes.stats.estimates import widened_df
 from pydes.stats.events import Event
 from pydes.stats.gene_by_gene.evidence import gene_evidence, side
@@ -59,7 +58,7 @@ class GeneByGene:
 
     def _noise_of(self, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         """The variance of each set's evidence, and its degrees of freedom (Satterthwaite 1946)."""
-        covariance: Covariance = self.noise.of_sums(members, self.weights)
+        covariance = self.noise.of_sums(*self.noise.sums(members, self.weights))
         if self.responsiveness is None:
             covariance = covariance.at_most
         by_study = covariance.diagonal + 1e-30
