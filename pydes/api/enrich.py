@@ -15,6 +15,7 @@ from pydes.api.preparing import Settings, check_scores, match_sets
 from pydes.checks.studies import agreement
 from pydes.errors import InputError
 from pydes.io.genes.collections import GeneSets
+from pydes.io.genes.translation import gene_symbols
 from pydes.notes import Notes
 from pydes.paper.des import enrichment_scores, posterior_fdr
 from pydes.paper.posterior import event_probability
@@ -154,6 +155,8 @@ def enrich(
     tested = match_sets(gene_sets, scores, checked, settings, notes)
     names, genes, studies = tested.names.rename("set"), checked.z.index, scores.z.columns
 
+    symbols = gene_symbols(genes)
+
     with one_blas_thread():
         sets = SetRows(checked.genes, settings.rules, tested.membership, settings.sizes)
         gene_table = tables.gene_table(sets, genes, studies)
@@ -175,7 +178,7 @@ def enrich(
         set_table.insert(3, "group", names[leaders])
         set_table.insert(5, "source", np.asarray(tested.source)[order].tolist())
         overall = tables.meta_table(sets, names).iloc[order]
-        drivers = tables.driver_table(clearest(members), names[order], genes)
+        drivers = tables.driver_table(clearest(members), names[order], genes, symbols)
         rests = pd.DataFrame(lost, names[leading], studies)
         return Enrichment(
             findings=tables.findings_table(
@@ -184,7 +187,7 @@ def enrich(
             sets=set_table,
             by_study=tables.by_study_table(sets, order, names, studies),
             overall=overall,
-            genes=gene_table,
+            genes=gene_table if symbols is None else gene_table.assign(symbol=symbols),
             drivers=drivers,
             directions=pd.DataFrame(tables.direction_shares(sets)[order], names[order], studies),
             model=model,

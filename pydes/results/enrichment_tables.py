@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from pydes.io.genes.translation import gene_symbols
 from pydes.results.pattern_texts import pattern_texts
 from pydes.stats.analysis import SetRows
 from pydes.stats.constants import CLEAR_Z
@@ -17,12 +16,6 @@ from pydes.stats.verdicts import VERDICTS, Rows
 
 _LEADING_GENES = 5
 _WHERE_STUDIES_AGREE = ("consistent", "pooled", "reverses", "discordant", "differs", "changes")
-
-
-def with_symbols(genes: pd.DataFrame) -> pd.DataFrame:
-    """A table by gene, which leads with their symbols if they go by other identifiers."""
-    symbols = gene_symbols(genes.index)
-    return genes if symbols is None else pd.concat([symbols, genes], axis=1)
 
 
 def gene_table(sets: SetRows, genes: pd.Index, studies: pd.Index) -> pd.DataFrame:
@@ -38,7 +31,7 @@ def gene_table(sets: SetRows, genes: pd.Index, studies: pd.Index) -> pd.DataFram
         "n_studies": n_studies,
         "pvalue": pvalues,
     }
-    return with_symbols(pd.DataFrame(columns, genes[sets.eligible]))
+    return pd.DataFrame(columns, genes[sets.eligible])
 
 
 def set_table(sets: SetRows, probability: np.ndarray, names: pd.Index, studies: pd.Index) -> pd.DataFrame:
@@ -66,7 +59,7 @@ def best_first(sets: SetRows, names: pd.Index) -> np.ndarray:
     """By verdict and its q-value. Adjusted values tie, and then the stronger set leads."""
     verdicts, verdict_qvalues = sets.verdicts
     strength = np.nansum(sets.estimates.z**2, axis=1).astype(np.float32)
-    return np.lexsort((names.to_numpy(str), -strength, verdict_qvalues, verdict_ranks(verdicts)))
+    return np.lexsort((names.argsort().argsort(), -strength, verdict_qvalues, verdict_ranks(verdicts)))
 
 
 def verdict_ranks(verdicts: np.ndarray | pd.Series, order: tuple[str, ...] = VERDICTS) -> np.ndarray:
@@ -117,13 +110,15 @@ def direction_shares(sets: SetRows) -> np.ndarray:
     return sets.means(special.erf(signed(*sets.genes.estimates.z_each_way) / np.sqrt(2)))
 
 
-def driver_table(drivers: sparse.csr_array, names: pd.Index, genes: pd.Index) -> pd.DataFrame:
+def driver_table(
+    drivers: sparse.csr_array, names: pd.Index, genes: pd.Index, symbols: pd.Series | None
+) -> pd.DataFrame:
     """In the sets' order, and then the clearest gene first. The probability starts from even odds."""
     entries = drivers.tocoo()
     order = np.lexsort((genes[entries.col].to_numpy(str), -entries.data.astype(np.float32), entries.row))
     rows, columns, z = entries.row[order], entries.col[order], entries.data[order]
     table = pd.DataFrame({"set": names[rows], "gene": genes[columns]})
-    if (symbols := gene_symbols(genes)) is not None:
+    if symbols is not None:
         table["symbol"] = symbols.to_numpy()[columns]
     return table.assign(probability=1 - 1 / (1 + likelihood_ratios(special.ndtr(-z))), z=z)
 

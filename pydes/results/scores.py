@@ -11,9 +11,10 @@ import pandas as pd
 
 from pydes import defaults, hints
 from pydes.errors import InputError, listing, require_flag
+from pydes.io.genes.translation import gene_symbols
 from pydes.noise import StudyNoise
 from pydes.notes import Notes
-from pydes.results.enrichment_tables import meta_table, with_symbols
+from pydes.results.enrichment_tables import meta_table
 from pydes.results.printed_scores import printout
 from pydes.results.result import Result
 from pydes.results.study_tables import coverage, pooled_row
@@ -256,7 +257,9 @@ class Scores(Result):
         scores, rules = self.measured, Rules(min_studies)
         rules.require_enough(self.z.shape[1])
         genes = scores.as_genes(center, independent=independent)
-        table = with_symbols(meta_table(GeneRows(genes, rules), scores.z.index.rename("gene")))
+        table = meta_table(GeneRows(genes, rules), scores.z.index.rename("gene"))
+        if (symbols := gene_symbols(table.index)) is not None:
+            table["symbol"] = symbols
         table.attrs["shifts"] = (
             dict(zip(self.z.columns, genes.shifts.tolist(), strict=True)) if center else {}
         )

@@ -1,13 +1,14 @@
 """Many sets as a few findings, and the studies on which each rests."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from pydes.stats.analysis import SetRows
 from pydes.stats.constants import LEVEL, SHARED_SIGNAL
-from pydes.stats.verdicts import from_directions
+from pydes.stats.verdicts import Rules, from_directions
 
 MOST_RERUNS = 10
 
@@ -48,17 +49,19 @@ def rests_on(
     if z.shape[1] == 1:
         return np.ones(z.shape, bool)
 
-    def counted(levels: np.ndarray) -> np.ndarray:
+    def counted(levels: np.ndarray, rules: Rules = sets.rules) -> np.ndarray:
         found = np.empty(z.shape)
         for verdict in set(verdicts):
             own = verdicts == verdict
             for study in range(z.shape[1]):
                 rest = (np.delete(values, study, axis=1) for values in (levels[leaders[own]], z[own]))
-                found[own, study] = from_directions(verdict, *rest, rules=sets.rules)
+                found[own, study] = from_directions(verdict, *rest, rules=rules)
         return found
 
     lost = counted(sets.levels) > LEVEL
     settled = (counted(sets.levels_alone) <= LEVEL) | (lost & (counted(sets.estimates.pvalue) > LEVEL))
+    with_one_to_spare = counted(sets.levels, replace(sets.rules, min_each=sets.rules.min_each + 1))
+    settled |= (with_one_to_spare <= LEVEL) & (verdicts == "reverses")[:, None]
     oddness = (np.nan_to_num(z) - np.median(np.nan_to_num(z), axis=1, keepdims=True)) ** 2 + 1e-9
     priority = np.sum(~settled * oddness / oddness.sum(axis=1, keepdims=True), axis=0)
     studies = [study for study in np.argsort(-priority)[:MOST_RERUNS].tolist() if priority[study]]

@@ -51,6 +51,8 @@ def undecorated(genes: pd.Index) -> pd.Index:
     """Without a version, _PAR_Y, a GFF's "gene:", the ".0" of a number, or a second name joined to it."""
     bare = _bare(genes)
     sample = bare[:: 1 + len(bare) // 100].tolist()
+    if len({name.rstrip("0123456789") for name in sample}) == 1 and "ENS" not in sample[0]:
+        return bare  # gene_1, gene_2 and so on are only numbered
     for joint in _JOINTS:
         n_joined = sum(name.count(joint) in (1, 2) for name in sample)  # more make a variant's or a locus's
         if 2 * n_joined > len(sample) and identifier_type(bare) in _UNTYPED:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from pydes.datasets.reference import SPECIES, Species, gene_map, symbols
 
-_CODING_GENES = 20_000
+_CODING_GENES, _SAMPLE = 20_000, 2_000
 _KINDS = {"symbols": "symbols", "ensembl": "Ensembl identifiers", "entrez": "Entrez identifiers"}
 
 
@@ -34,10 +34,11 @@ class Naming(NamedTuple):
 
 def recognise(genes: pd.Index) -> Naming | None:
     """The naming that has most of `genes`, or whose coding genes most of them are. None for other species."""
-    names = set(genes.tolist()) - {""}
-    half = min(len(names), _CODING_GENES) / 2
+    distinct = genes.unique()
+    names = set(distinct[:: 1 + len(distinct) // _SAMPLE].tolist()) - {""}
     if not names:
         return None
+    half = len(names) * min(_CODING_GENES / len(distinct), 1) / 2
     for species in SPECIES:
         if len(names & symbols(species)) >= half:
             return Naming(species, "symbols")
