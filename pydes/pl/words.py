@@ -59,6 +59,8 @@ def headline(result: EnrichmentTables, verdict: str) -> str:
 
 
 def meaning(result: EnrichmentTables, verdict: str) -> str:
+    if result.by_study is None:
+        return "more discordant genes than chance gives, which is all that this early result tested"
     enough = result.options.get("min_studies")
     return {
         "reverses": "up in some studies and down in others",
@@ -67,7 +69,7 @@ def meaning(result: EnrichmentTables, verdict: str) -> str:
         + ", though the whole does not" * (result.by_study is not None),
         "pooled": "too few studies show it alone",
         "differs": "the effect is not the same in all",
-        "changes": "beyond its noise, and beyond other genes"
+        "changes": "by more than noise, and more than other genes"
         if len(result.studies) == 1
         else "in some study",
     }[verdict]

@@ -94,6 +94,8 @@ class SetRows(Rows):
         as_a_whole = self.pvalues_of(self.estimates)
         if self.event.alone:
             return as_a_whole
+        if self.event.is_discordant:
+            as_a_whole = np.maximum(as_a_whole, self.truly_differs)
         gene_by_gene = self.gene_by_gene.pvalues(self.weights)
         return np.clip(simes(gene_by_gene, as_a_whole, WEIGHT_OF_THE_WHOLE), SMALLEST_PVALUE, 1)
 

@@ -90,6 +90,13 @@ class Rows:
             return meta.differs(*self.like_for_like)
         return opposition_pvalues(*self.estimates.z_each_way)
 
+    @property
+    def truly_differs(self) -> np.ndarray:
+        """The p-value that any opposition must also pass: studies may merely have measured other genes."""
+        if self.n_studies == 1 or not self.genes.has_effects.all():
+            return np.zeros(len(self.estimates.effect))
+        return np.nan_to_num(self.differs_pvalues, nan=1)
+
     @cached_property
     def levels_alone(self) -> np.ndarray:
         """The false discovery rate at which a study shows a row's sign by itself.
@@ -112,9 +119,8 @@ class Rows:
         known = np.fmin(replicating, self.discordant_qvalues[:, None])
         in_row = qvalues(self.estimates.pvalue, axis=1)
         levels = np.minimum(self.levels_alone, np.maximum(known, in_row))
-        # To oppose the others, a study must stand out in its row, and not merely have measured other genes.
-        if self.genes.has_effects.all() and self.n_studies > 1:
-            in_row = np.maximum(in_row, np.nan_to_num(self.differs_pvalues, nan=1)[:, None])
+        # To oppose the others, a study must stand out in its row too.
+        in_row = np.maximum(in_row, self.truly_differs[:, None])
         best_up, best_down = sides(levels, z, 1)
         return np.where(z * (best_up - best_down)[:, None] > 0, np.maximum(levels, in_row), levels)
 

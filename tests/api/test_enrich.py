@@ -35,7 +35,8 @@ def called(result):
 
 def test_the_planted_sets_lead_with_their_pattern_and_drivers(result, simulated):
     assert called(result) == set(simulated.enriched) == set(result.sets.index[:4])
-    assert set(result.sets["pattern"][:4]) == {"up: study_1, study_2; down: study_3, study_4"}
+    assert set(result.sets["verdict"][:4]) == {"reverses"}
+    assert result.sets["pattern"].iloc[0] == "up: study_1, study_2; down: study_3, study_4"
     assert result.beyond_noise.found
 
     discordant = simulated.truth.index[(simulated.truth.max(axis=1) > 0) & (simulated.truth.min(axis=1) < 0)]
@@ -154,7 +155,8 @@ def test_the_only_discordant_set_of_a_concordant_genome_is_found(seed):
     simulated = pydes.simulate.z_scores(
         effect=2.5, concordant_share=0.04, discordant_share=0, rng=seed, **plan
     )
-    assert called(pydes.enrich(simulated.data, simulated.gene_sets)) == {"set_1"}
+    assert pydes.enrich(simulated.data, simulated.gene_sets).sets["pvalue"].idxmin() == "set_1"
+    assert called(pydes.enrich(simulated.data, simulated.gene_sets, correlation=0.05)) == {"set_1"}
 
 
 @pytest.mark.filterwarnings("ignore:Few genes look unchanged")

@@ -36,7 +36,7 @@ def write_result_tables(**names):
 
 def test_a_run_gives_pythons_numbers_and_shows_names_as_they_are(shell):
     said = shell(f"{RUN} --seed 3").stdout
-    expected = pydes.enrich(scores(study="site"), "sets.gmt", rng=3)
+    expected = pydes.enrich(scores(study="site"), "sets.gmt")
     pd.testing.assert_frame_equal(pydes.load("out").sets, expected.sets)
     assert expected.sets.index[0] == "[/bold]planted"
     assert "[/bold]planted" in said

@@ -17,17 +17,19 @@ def words(text):
 
 def under(headline, text):
     """The sets that a printed result lists beneath a headline."""
-    (block,) = (block for block in text.split("\n\n") if headline in block.partition(".")[0])
-    return {line.split()[0] for line in block.splitlines() if re.match(r"  (?!set |\.\.\.)\S", line)}
+    (block,) = (
+        block for block in text.split("\n\n") if headline in block.partition(":")[0] and "\n  " in block
+    )
+    return {line.split()[0].rstrip(",") for line in block.splitlines() if re.match(r"  (?!\.\.\.)\S", line)}
 
 
-def test_it_lists_each_set_under_its_verdict(sized):
-    text, verdicts = repr(sized), sized.sets["verdict"]
+def test_it_lists_each_finding_under_its_verdict(sized):
+    text, verdicts = repr(sized), sized.findings["verdict"]
     assert under("reverse", text) == set(verdicts.index[verdicts == "reverses"]) >= {"set_1", "set_2"}
     assert "ONCE_DOWN" in under("between studies", text) <= set(verdicts.index[verdicts == "differs"])
     assert "EVERYWHERE_UP" in under("consistent", text) <= set(verdicts.index[verdicts == "consistent"])
-    assert "up: study_1, study_2; down: study_3, study_4" in text
-    assert re.search(r"from -\d\.\d\d in study_2 to", text)
+    assert "up in study_1, study_2; down in study_3, study_4" in text
+    assert re.search(r"from -\d\.\d\d in study_2 to .*; rests on study_2", text)
     assert text.isascii(), "any terminal can print it"
 
 
@@ -36,26 +38,30 @@ def test_it_says_what_replicates_and_differs_when_nothing_reverses(summary, size
     result = pydes.enrich(
         sized.scores, {name: sized.members[name] for name in ("ONCE_DOWN", "EVERYWHERE_UP")}
     )
-    text = words(summary(replace(result, sets=result.sets.assign(des=1.0, des_fdr=0.0))))
     phrases = [
         "No set reverses.",
-        "No set is discordant",
         "1 set differs between studies",
         "1 set is consistent",
+        "up in all 4 studies",
     ]
-    assert [phrase for phrase in phrases if phrase not in text] == []
+    assert [phrase for phrase in phrases if phrase not in words(summary(result))] == []
 
 
-def test_another_event_and_format_1_claim_no_reversal(sized, format_1):
+def test_another_event_has_its_sentence(sized):
     up = words(repr(pydes.enrich(sized.scores, sized.members, event="up")))
-    assert "more consistently up genes than chance would give" in up
-    assert "more discordant genes than chance would give" in words(repr(format_1))
-    assert "reverse" not in up + repr(format_1)
+    assert "More consistently up genes than chance gives are in 1 set: EVERYWHERE_UP." in up
+
+
+def test_format_1_claims_only_what_it_tested(format_1):
+    text = words(repr(format_1))
+    assert "more discordant genes than chance" in text
+    assert "reverse" not in text
 
 
 @pytest.mark.parametrize("summary", [for_terminal, for_notebook])
 def test_theta_comes_with_the_test_against_noise(summary, nothing):
-    text = words(summary(nothing))
+    text = words(summary(replace(nothing, options=nothing.options | {"constrain": False})))
+    assert "No set was called." in text
     assert f"{nothing.beyond_noise.sentence} The model puts their share of all genes (theta) at" in text
     assert "which noise can explain" in text
 
@@ -90,12 +96,12 @@ def test_sets_that_repeat_a_better_one_are_only_counted(sized):
     }
     text = repr(pydes.enrich(sized.scores, copies))
     assert len(under("11 sets reverse", text)) == len(under("11 sets are consistent", text)) == 1
-    assert text.count("... and 10 more") == 2
+    assert text.count("and 10 related") == 2
 
 
 def test_a_doubtful_study_stands_beside_the_reversal_that_it_could_cause(found):
-    doubted = replace(found, studies=found.studies.assign(doubt=["", "", "It is odd.", ""]))
-    assert "in a shared pattern. study_3 is in doubt" in words(repr(doubted))
+    doubted = replace(found, findings=found.findings.assign(rests_on="study_3", doubtful=True))
+    assert "rests on study_3, so on a study in doubt" in words(repr(doubted))
 
 
 def test_terminal_escapes_in_names_stay_text(found):

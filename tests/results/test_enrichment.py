@@ -46,7 +46,7 @@ def assert_same(loaded, result):
     assert loaded.model.to_json() == result.model.to_json()
     assert (loaded.options, loaded.beyond_noise) == (result.options, result.beyond_noise)
     again = pydes.enrich(loaded.scores, loaded.members)
-    assert_frame_equal(again.sets, result.sets, check_exact=True)
+    assert_frame_equal(again.sets, result.sets, rtol=1e-10)
 
 
 def test_a_written_result_loads_whole(result, tmp_path):

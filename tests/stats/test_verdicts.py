@@ -75,13 +75,18 @@ def test_what_a_finding_rests_on_is_what_leaving_out_shows():
 
 def test_no_pvalue_jumps_as_a_sets_genes_turn_from_responsive_to_opposed():
     signs = np.random.default_rng(0).choice([-1.0, 1.0], 40)
-    steps = [
-        enrich(tables(1.0, np.where(np.arange(40) < 24, 1 - turn, signs))) for turn in np.linspace(0, 2, 41)
-    ]
-    logs = np.log10([step.sets.loc["set 0", "pvalue"] for step in steps])
-    assert logs[0] > -1
-    assert logs[-1] < -2
-    assert np.abs(np.diff(logs)).max() < 0.5
+
+    def log_p(turn):
+        scores = tables(1.0, np.where(np.arange(40) < 24, 1 - turn, signs))
+        return np.log10(enrich(scores).sets.loc["set 0", "pvalue"])
+
+    ends = [(turn, log_p(turn)) for turn in (0, 2)]
+    assert ends[0][1] > -1 > -3 > ends[1][1]
+    for _ in range(12):  # close in on where it passes 0.01
+        middle = (ends[0][0] + ends[1][0]) / 2
+        found = log_p(middle)
+        ends[int(found < -2)] = middle, found
+    assert ends[0][1] - ends[1][1] < 0.05
 
 
 def test_a_sets_estimates_depend_on_no_other_set_or_study():
