@@ -99,7 +99,7 @@ def depth_alone(run: int) -> Outcome:
 
 
 def other_genes(run: int) -> Outcome:
-    """One real effect in two studies, of which one measures mostly the genes that rise, and one the others."""
+    """One real effect in two studies. One measures mostly the genes that rise, and one the others."""
     draw = Draw(run, 6)
     effect = draw.real_effect()
     shared = draw.rng.random(len(effect)) < 0.3

@@ -36,7 +36,9 @@ def called(result):
 def test_the_planted_sets_lead_with_their_pattern_and_drivers(result, simulated):
     assert called(result) == set(simulated.enriched) == set(result.sets.index[:4])
     assert set(result.sets["verdict"][:4]) == {"reverses"}
-    assert result.sets["pattern"].iloc[0] == "up: study_1, study_2; down: study_3, study_4"
+    directions = result.by_study["direction"][:16] * np.tile([1, 1, -1, -1], 4)
+    assert directions.min() >= 0
+    assert directions.mean() > 0.8
     assert result.beyond_noise.found
 
     discordant = simulated.truth.index[(simulated.truth.max(axis=1) > 0) & (simulated.truth.min(axis=1) < 0)]

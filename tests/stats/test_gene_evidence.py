@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
+from pydes.stats.events import Event
 from pydes.stats.gene_by_gene.evidence import gene_evidence, side
 from pydes.stats.gene_by_gene.gene_test import event_pvalues, probabilities
-from pydes.stats.events import Event
 
 EDGES = [
     (Event(), [9, 0, 0, 0]),

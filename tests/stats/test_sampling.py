@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pydes.stats.gene_by_gene.sampling import RandomSets
 from pydes.stats.constants import FEWEST_GENES
+from pydes.stats.gene_by_gene.sampling import RandomSets
 from pydes.stats.gene_by_gene.strata import stratify
 from pydes.stats.membership import membership_matrix
 

@@ -1,4 +1,4 @@
-"""The equations of docs/method.md, one set at a time, for complete data from studies that share no samples."""
+"""The equations of docs/method.md, one set at a time, for complete studies that share no samples."""
 
 import numpy as np
 from scipy import optimize, special, stats
@@ -26,7 +26,7 @@ class Transcription:
         return (self.d[k] * np.sum((x @ residuals[k]) ** 2) + 2 * prior) / (self.d[k] + 2)
 
     def estimate(self, w):
-        """a, m, the variances of a and of a − m, ν, and the covariance between studies."""
+        """a, m, the variances of a and of a − m, the df, and the covariance between studies."""
         w = w / np.abs(w).sum()
         halves = [[self.beta[self.bright[:, k] == it, k].mean() for it in (0, 1)] for k in self.studies]
         m = np.array([w @ np.take(halves[k], self.bright[:, k].astype(int)) for k in self.studies])
