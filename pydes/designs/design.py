@@ -10,7 +10,7 @@ import pandas as pd
 from pydes import hints
 from pydes.designs import vectors
 from pydes.designs.contrasts import Groups
-from pydes.designs.formula import Formula, Term, term_name
+from pydes.designs.formula import Formula, Term, is_from_matrix, term_name
 from pydes.designs.matrix import ModelMatrix, independent, model_matrix, orthonormal
 from pydes.designs.observations import Observations, observe, thin_study
 from pydes.designs.request import Model, is_made_from
@@ -28,6 +28,8 @@ class Design:
     ----------
     columns
         Observations x coefficients, of full rank. The last coefficient is the contrast.
+    cells
+        For each sample, which of the compared groups it is in. An interaction has one for each combination.
     words
         The model and the contrast as `Scores.design` shows them.
     """
@@ -35,6 +37,7 @@ class Design:
     model: Model
     observations: Observations
     columns: np.ndarray
+    cells: np.ndarray
     words: dict[str, str]
 
     @property
@@ -95,7 +98,7 @@ def make_design(roles: pd.DataFrame, model: Model, paired: bool, study: str, not
         **_contrast_words(model, samples, matrix, vector, study, notes),
         "covariates": ", ".join(map(term_name, adjusted)),
     }
-    return Design(model, observations, columns[:, needed], words)
+    return Design(model, observations, columns[:, needed], _cells(model, samples, matrix, contrasted), words)
 
 
 def _matrix(formula: Formula, samples: pd.DataFrame) -> ModelMatrix:
@@ -124,6 +127,22 @@ def _with_contrast_last(
         columns[:, ~is_one] -= (columns.max(axis=0) + columns.min(axis=0))[~is_one] / 2
     order = np.argsort(np.arange(len(weights)) == replaced, kind="stable")
     return columns[:, order], [matrix.coefficients[position].term for position in order]
+
+
+def _cells(model: Model, samples: pd.DataFrame, matrix: ModelMatrix, contrasted: set[Term]) -> np.ndarray:
+    if isinstance(model.contrast, Groups):
+        return np.asarray(samples["test"].to_numpy() + 2 * samples["reference"].to_numpy())
+    variables = {variable for term in contrasted for variable in term}
+    indicators = [
+        part.values
+        for coefficient in matrix.coefficients
+        for part in coefficient.parts
+        if part.variable in variables and len(set(part.values)) == 2
+        if not is_from_matrix(part.variable.columns[0])  # a bare column may lump several groups together
+    ]
+    return np.unique(np.column_stack([np.zeros(len(samples)), *indicators]), axis=0, return_inverse=True)[
+        1
+    ].ravel()
 
 
 def _not_in_model(why: str, model: Model, matrix: ModelMatrix, study: str) -> InputError:

@@ -66,6 +66,14 @@ class Blocks(NamedTuple):
         shares = 1 - np.sqrt(own / (own + sizes * self.correlation))
         return (rows - (self.sums(rows) * shares / sizes)[..., self.members.indices] * present) / np.sqrt(own)
 
+    def basis(self, columns: np.ndarray) -> np.ndarray:
+        """The decorrelated columns of a gene with no gaps or weights, made orthonormal."""
+        return orthonormal(self.decorrelated(columns.T[None], np.ones((1, 1, len(columns)))))[0].T
+
+    def share_between(self, direction: np.ndarray) -> float:
+        """How much of a unit vector lies in the blocks' means: 0 for a contrast within blocks."""
+        return float(np.sum(self.sums(direction) ** 2 / self.sums(np.ones(len(direction)))))
+
 
 def stacks(
     values: np.ndarray, columns: np.ndarray, weights: np.ndarray | None, width: int = 0

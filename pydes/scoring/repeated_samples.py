@@ -7,10 +7,11 @@ where d is the eigenvalue. So the restricted likelihood is that of a gamma regre
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from pydes.designs.matrix import orthonormal
 from pydes.scoring.linear_model import ROUNDING, Blocks, Stack, stacks
+from pydes.scoring.moderation import moderated_variances
 
 # limma's settings, which its consensus depends on.
 _TRIM = 0.15
@@ -18,6 +19,8 @@ _MARGIN = 0.01  # between a gene's correlation and the ends of what is possible
 _STEPS = 21
 _CONVERGED = 1e-6
 _WEIGHT_RANGE = 1e3
+
+_TAIL = 1e-5  # about where one gene among thousands is called
 
 
 def estimate_blocks(
@@ -33,6 +36,23 @@ def estimate_blocks(
     lowest, cut = 1 / (1 - np.bincount(block_of).max()), int(len(known) * _TRIM)
     middle = known[cut : len(known) - cut].clip(lowest + _MARGIN, 1 - _MARGIN)
     return blocks._replace(correlation=float(np.tanh(np.arctanh(middle).mean())))
+
+
+def supported_df(
+    sandwich: np.ndarray, donors_df: float, variances: np.ndarray, df: np.ndarray, between: float
+) -> np.ndarray:
+    """Fewer degrees of freedom for a gene whose donors differ more than one correlation for all allows.
+
+    `sandwich` is the variance that the gene's donors show for the contrast, in the units of `variances`. It
+    is moderated across genes: as it is for a contrast that lies `between` donors, and as a multiple of the
+    gene's variance for one within them. The gene gets the degrees of freedom on which its error, which stays
+    limma's, reaches as far into the tail as the donors' error does.
+    """
+    yardstick = variances ** (1 - between)
+    moderated, moderated_df = moderated_variances(sandwich / yardstick, np.full(len(df), donors_df))
+    reach = np.sqrt(moderated * yardstick / variances) * -special.stdtrit(np.nanmax(moderated_df), _TAIL)
+    candidates = np.geomspace(np.nanmax(df), 1, 200)
+    return np.minimum(df, np.interp(reach, -special.stdtrit(candidates, _TAIL), candidates))
 
 
 def _correlations(stack: Stack, blocks: Blocks) -> np.ndarray:

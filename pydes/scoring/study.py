@@ -6,17 +6,16 @@ import numpy as np
 
 from pydes import defaults, hints
 from pydes.designs.design import Design
-from pydes.designs.matrix import orthonormal
 from pydes.errors import InputError, listing
 from pydes.noise import unit_rows
 from pydes.notes import Notes
-from pydes.scoring.linear_model import Blocks, fit_genes
+from pydes.scoring.linear_model import ROUNDING, fit_genes
 from pydes.scoring.moderation import moderated_variances
 from pydes.scoring.permutation import permutation_z
-from pydes.scoring.repeated_samples import estimate_blocks
+from pydes.scoring.repeated_samples import estimate_blocks, supported_df
 from pydes.scoring.scales import LogValues
 from pydes.scoring.t_table import tabulated_z
-from pydes.scoring.unequal_groups import group_sizes, imbalance, sandwich_df, variance_ratio, welch_share
+from pydes.scoring.unequal_groups import for_unequal_groups, group_sizes, imbalance, sandwich_moments
 
 TESTS = get_args(defaults.Test)
 
@@ -39,7 +38,8 @@ def score_study(
     logs: LogValues, design: Design, test: str, seed: int, study: str, notes: Notes
 ) -> StudyScores:
     """`logs` has a row for each of the design's samples."""
-    if test == "permutation" and design.columns.shape[1] > (1 if design.observations.paired else 2):
+    observations, columns = design.observations, design.columns
+    if test == "permutation" and columns.shape[1] > (1 if observations.paired else 2):
         raise InputError(
             f"The permutation test cannot adjust for {listing(design.words['covariates'].split(', '))}. "
             f"Use {hints.argument('test', 'moderated')}."
@@ -48,7 +48,6 @@ def score_study(
     seen = ~np.isnan(means)
     if not seen.all():
         logs = logs.compress(seen, axis=1)
-    observations, columns = design.observations, design.columns
     values = observations.of(logs.values)
     weights = None if logs.weights is None else observations.weights(logs.weights)
     blocks = estimate_blocks(values, columns, weights, observations.donors) if design.block else None
@@ -61,17 +60,18 @@ def score_study(
         )
 
     variances, df = moderated_variances(fit.variances, fit.df, means[seen] if logs.has_trend else None)
-    sizes = group_sizes(design)
-    if unequal := imbalance(sizes):
-        df = df - unequal * (1 - welch_share(sizes)) * fit.df
-        ratio = variance_ratio(fit, variances)
-        if weights is not None:  # a spread that the weights themselves bring about is not the group's
-            plain = fit_genes(values, columns, None, blocks)
-            ratio = min(ratio, variance_ratio(plain, moderated_variances(plain.variances, plain.df)[0]))
-        variances = variances * (widening := 1 + unequal * (ratio - 1))
-        message = "The groups differ in size, so the degrees of freedom follow the smaller one."
-        noisier = f" It is also noisier, so errors are {np.sqrt(widening):.2f} times limma's."
-        notes.add("assumed", message + noisier * (ratio > 1), study=study)
+    if imbalance(sizes := group_sizes(design)):
+        # A spread that the weights themselves bring about is not the group's.
+        fits = [fit] if weights is None else [fit, fit_genes(values, columns, None, blocks)]
+        variances, df = for_unequal_groups(fits, variances, df, sizes, study, notes)
+    fit.influence[:, ~tested] = 0
+    donors, by_donor = _by_donor(fit.influence, observations.donors)
+    basis = design.basis if blocks is None else blocks.basis(columns)
+    expected, noise_df = sandwich_moments(basis, observations.donors)
+    if blocks is not None and expected > ROUNDING:
+        sandwich = np.where(tested, np.sum(by_donor**2, axis=0) / expected, np.nan)
+        df = supported_df(sandwich, noise_df, variances, df, blocks.share_between(basis[:, -1]))
+
     errors = fit.unscaled_sd * np.sqrt(variances)
     if test == "permutation":
         z = np.full(len(errors), np.nan)
@@ -79,22 +79,12 @@ def score_study(
         df = np.full(len(errors), np.inf)  # these z-scores come from no t distribution
     else:
         z = tabulated_z(fit.effects / errors, df)
-
-    fit.influence[:, ~tested] = 0
-    donors, by_donor = _by_donor(fit.influence, observations.donors)
-    by_gene = (z, fit.effects, errors, *(np.where(tested, it, np.nan) for it in (df, means[seen])))
+    by_gene = (z, fit.effects, errors, *(np.where(tested, part, np.nan) for part in (df, means[seen])))
     rows = np.flatnonzero(seen)
-    z, effects, errors, df, means = (spread_rows(it, rows, len(seen), np.nan) for it in by_gene)
+    z, effects, errors, df, means = (spread_rows(part, rows, len(seen), np.nan) for part in by_gene)
     residuals = spread_rows(unit_rows(by_donor.T), rows, len(seen), 0)
-    noise_df = sandwich_df(_basis(design, blocks), observations.donors)
     correlation = np.nan if blocks is None else blocks.correlation
     return StudyScores(z, effects, errors, df, means, residuals, donors, noise_df, correlation)
-
-
-def _basis(design: Design, blocks: Blocks | None) -> np.ndarray:
-    if blocks is None:
-        return design.basis
-    return orthonormal(blocks.decorrelated(design.columns.T[None], np.ones((1, 1, len(design.columns)))))[0].T
 
 
 def spread_rows(values: np.ndarray, rows: np.ndarray, n_rows: int, fill: float) -> np.ndarray:

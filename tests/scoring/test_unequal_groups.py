@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import pydes
-from pydes.scoring.unequal_groups import sandwich_df
+from pydes.scoring.unequal_groups import sandwich_moments
 from tests.scoring.cohorts import noted
 
 
@@ -35,7 +35,7 @@ def test_degrees_of_freedom_with_covariates_and_repeated_donors():
     influence = np.eye(8)[units].T @ ((weights / np.sqrt(np.diag(leftover)))[:, None] * leftover)
     eigenvalues = np.linalg.eigvalsh(influence @ influence.T)
     expected = eigenvalues.sum() ** 2 / np.sum(eigenvalues**2)
-    assert sandwich_df(np.linalg.qr(design).Q, units) == pytest.approx(expected)
+    assert sandwich_moments(np.linalg.qr(design).Q, units)[1] == pytest.approx(expected)
 
 
 def test_a_noisier_small_group_widens_the_errors():
