@@ -81,7 +81,7 @@ def _slot_rows(values: np.ndarray, slots: np.ndarray) -> list[np.ndarray]:
 
 
 def _donor_column(roles: pd.DataFrame) -> pd.Series | None:
-    return roles.get("pair", roles.get("block", roles.get("replicate")))
+    return next((roles[role] for role in ("pair", "block", "replicate") if role in roles), None)
 
 
 def donor_names(roles: pd.DataFrame) -> np.ndarray:
@@ -100,10 +100,10 @@ def has_mate(roles: pd.DataFrame) -> np.ndarray:
     if (column := _donor_column(roles)) is None:
         return np.zeros(len(roles), bool)
     donors = column.array.codes
-    in_test, in_reference = (
-        np.isin(donors, donors[roles[side].to_numpy()]) for side in ("test", "reference")
-    )
-    return (donors >= 0) & in_test & in_reference
+    seen = np.zeros((2, len(column.array.categories) + 1), bool)
+    for in_group, side in zip(seen, ("test", "reference"), strict=True):
+        in_group[donors[roles[side].to_numpy()]] = True
+    return (donors >= 0) & seen.all(axis=0)[donors]
 
 
 def observe(roles: pd.DataFrame, model: Model, paired: bool, study: str, notes: Notes) -> Observations:
@@ -113,10 +113,11 @@ def observe(roles: pd.DataFrame, model: Model, paired: bool, study: str, notes: 
     roles = _with_covariates(roles, study, notes)
     if paired or ("pair" in roles and not model.two_groups):
         mated = has_mate(roles) if paired else pd.Index(donor_names(roles)).duplicated(keep=False)
-        shared = roles["study"].isna() if "study" in roles else False
-        unmated = roles.index[~(mated | shared)]
-        notes.add_if_any("warning", "Samples with no mate were left out.", unmated, study=study)
-        roles = roles if mated.all() else roles[mated]
+        if not mated.all():
+            shared = roles["study"].isna() if "study" in roles else False
+            unmated = roles.index[~(mated | shared)]
+            notes.add_if_any("warning", "Samples with no mate were left out.", unmated, study=study)
+            roles = roles[mated]
     donors, test = donor_names(roles), roles["test"].to_numpy()
     if paired:
         pairs, observed = pd.factorize(donors, sort=True)

@@ -40,7 +40,10 @@ def between_groups(matrix: ModelMatrix, samples: pd.DataFrame, compared: Collect
 
     def follows_level(part: Part) -> bool:
         is_eligible = part.variable in compared or not compared
-        return is_eligible and np.allclose(part.values, part.values[first[level_of]], 1e-9, 1e-12)
+        return (
+            is_eligible
+            and np.abs(part.values - part.values[first[level_of]]).max() <= 1e-9 * np.abs(part.values).max()
+        )
 
     def step(values: np.ndarray) -> float:
         change = values[test].mean() - values[reference].mean()

@@ -145,7 +145,8 @@ def _require_one_scale(values: np.ndarray, source: str) -> None:
 def _zeros_are_gaps(values: np.ndarray, scale: str) -> bool:
     """Mass spectrometry writes 0 for a gap. Where 0 is a measurement, small values occur too."""
     limit = _DETECTION_LIMIT if scale == "log" else 2**_DETECTION_LIMIT
-    zero = values == 0
+    if not (zero := values == 0).any():
+        return False
     small, large = np.count_nonzero((values < limit) & ~zero), np.count_nonzero(values >= limit)
     return bool(small < _MANY_ZEROS * large and np.any(zero & ~zero.all(axis=0)))
 

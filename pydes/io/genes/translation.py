@@ -94,9 +94,9 @@ def _are_entrez(numbers: np.ndarray, species: Species, enough: float) -> bool:
     """Most small numbers are some gene's, so row numbers must not pass by chance."""
     known, low, high = _entrez_numbers(species), numbers.min(), numbers.max()
     chance = ((low <= known) & (known <= high)).sum() / (high - low + 1)
-    return bool(np.isin(numbers, known).sum() - chance * len(numbers) >= (1 - chance) * enough)
+    return bool(np.sum(known[known.searchsorted(numbers) % len(known)] == numbers) - chance * len(numbers) >= (1 - chance) * enough)
 
 
 @cache
 def _entrez_numbers(species: Species) -> np.ndarray:
-    return np.array(list(map(int, gene_map(species, "entrez"))))
+    return np.sort(list(map(int, gene_map(species, "entrez"))))
