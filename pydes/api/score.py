@@ -258,7 +258,9 @@ def _assemble(scored: list[_Scored], ranges: dict[str, Any], notes: Notes) -> Sc
     noise, fingerprints = share_units(*_numbered_noise(scored, genes, rows), names, notes)
     identifiers = {data_set: described_type(it) for data_set, it in own_genes.items()}
     design = pd.DataFrame([it.summary | ranges.get(it.name, {}) for it in scored], names)
-    design = design.drop(columns=[name for name in ("block", "from_object") if (design[name] == "").all()])
+    for column in ("block", "from_object"):
+        if not any(study.summary[column] for study in scored):
+            del design[column]
     inserted: dict[str, Any] = {"identifiers": [identifiers[it.data_set] for it in scored], **coverage(z)}
     for position, (column, values) in enumerate(inserted.items(), 2):
         design.insert(position, column, values)

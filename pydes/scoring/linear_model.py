@@ -104,6 +104,8 @@ def fit_genes(
                 values=blocks.decorrelated(stack.values, stack.present),
                 columns=blocks.decorrelated(stack.columns, stack.present),
             )
+        if isinstance(stack.genes, slice):  # all of them
+            return _fit_stack(stack)
         for whole, part in zip(fit, _fit_stack(stack), strict=True):
             whole[..., stack.genes] = part
     return fit
@@ -119,7 +121,7 @@ def _fit_stack(stack: Stack) -> LinearFit:
     squares = np.einsum("lgo,lgo->lg", residuals, residuals)
     varies = squares + projection**2 > ROUNDING**2 * residuals.shape[2]
     leverage = np.sum(basis**2, axis=1, keepdims=True)
-    df = np.rint(np.sum(stack.present - leverage, axis=2)) * np.ones(squares.shape)
+    df = np.broadcast_to(np.rint(np.sum(stack.present - leverage, axis=2)), squares.shape)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         variances = np.where(varies & (df > 0), squares / df, np.nan)
