@@ -1,4 +1,4 @@
-"""Error rates of slopes, interactions, blocks and unequal groups on real noise, and a blocked fit's speed."""
+"""Error rates of slopes, interactions and blocks on real noise, and a blocked fit's speed."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -35,15 +35,6 @@ def _slope(draw: Callable[[np.random.Generator], np.ndarray]) -> Callable[..., N
     return null
 
 
-def _groups(few: int, many: int, spread: float) -> Callable[..., Null]:
-    def null(noise: np.ndarray, rng: np.random.Generator) -> Null:
-        is_few = np.arange(few + many) < few
-        values = noise[:, : few + many] * np.where(is_few, spread, 1)
-        return values, {"few": is_few}, {"contrast": ("few", True, False)}
-
-    return null
-
-
 def _interaction(first: int, second: int) -> Callable[..., Null]:
     def null(noise: np.ndarray, rng: np.random.Generator) -> Null:
         samples = np.arange(2 * (first + second))
@@ -73,11 +64,6 @@ NULLS = {
     "an interaction, 2 and 10 samples a group": _interaction(2, 10),
     "blocks, between donors": _blocked("ill"),
     "blocks, within donors": _blocked("day"),
-    **{
-        f"{few} v {many}, {spread} times the spread": _groups(few, many, spread)
-        for few, many in [(2, 20), (3, 40), (3, 12)]
-        for spread in (1, 2)
-    },
 }
 
 

@@ -57,7 +57,7 @@ def score(
     rng: Rng = defaults.SEED,
     n_jobs: int | None = None,
 ) -> Scores:
-    """Compare two groups in each study, and give each gene a z-score: positive is higher in the test group.
+    """Fit a linear model in each study, and give each gene a z-score: positive is higher in the test group.
 
     Parameters
     ----------
@@ -67,6 +67,8 @@ def score(
     contrast
         A column, its test level and its reference level: ``("tissue", "tumor", "normal")``.
         Either level may be a list. Letter case and stray spaces are ignored.
+        Or a column of numbers, such as ``"dose"``, for the log2 change a unit. Or coefficients of the design:
+        ``"group[B] - group[A]"``, a list of weights, or a Series of them by name.
         ``{name: contrast}`` makes a study of each contrast, or of each contrast in each `study`.
     samples
         The sample sheet, or one for each data set, where the data carry none.
@@ -76,10 +78,16 @@ def score(
         Instead of `study`: a gene whose paired log-ratio orders the pairs, and either a number of
         near-equal subsets or cut points on that log-ratio. The gene itself is left out.
     pair
-        The column of donors. Each donor's test sample is compared with its own reference.
+        The column of donors. Samples are compared only within a donor.
     covariates
         Columns to adjust for: numbers as a straight line, and anything else as levels. Or a formula, such
-        as ``"~ batch + sex:age"``. With neither `pair` nor `covariates`, an object's own design is used.
+        as ``"~ batch + ns(age, 3)"``, or a table of numbers with a row a sample.
+    design
+        The whole model, in place of `covariates`: a formula such as ``"~ 0 + group + batch"``, or a table of
+        samples x coefficients. With neither, an object's own design is used.
+    block
+        The column of donors, for repeated samples that are not simple pairs. They get one correlation for
+        all genes, as from limma's ``duplicateCorrelation``.
     replicate, min_cells
         For single cells: the column of donors or samples. Counts are summed for each replicate, study and
         group, and sums of fewer than `min_cells` cells are left out. A replicate in both groups is a pair.
@@ -109,6 +117,9 @@ def score(
     >>> scores = pydes.score(flu, ("hour", 60, 0), study="condition", pair="subject")
     >>> scores.z.columns.tolist()
     ['asymptomatic', 'symptomatic']
+    >>> model = {"design": "~ condition * hour", "block": "subject"}
+    >>> pydes.score(flu, "condition[symptomatic]:hour", **model).design["per"].item()
+    'hour'
     """
     require_choice("test", test, TESTS)
     seed, notes = as_seed(rng), Notes()

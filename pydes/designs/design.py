@@ -7,16 +7,14 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from pydes import hints
-from pydes.designs import vectors
+from pydes.designs import remarks, vectors
 from pydes.designs.contrasts import Groups
 from pydes.designs.formula import Formula, Term, is_from_matrix, term_name
 from pydes.designs.matrix import ModelMatrix, independent, model_matrix, orthonormal
-from pydes.designs.observations import Observations, observe, thin_study
-from pydes.designs.request import Model, is_made_from
+from pydes.designs.observations import Observations, observe
+from pydes.designs.request import Model
 from pydes.designs.sheet import model_columns
 from pydes.designs.variables import Variable
-from pydes.errors import InputError, listing
 from pydes.notes import Notes
 
 
@@ -76,7 +74,7 @@ def make_design(roles: pd.DataFrame, model: Model, paired: bool, study: str, not
         else:
             vector = vectors.of_combination(matrix, model.contrast)
     except vectors.NoSuchContrastError as error:
-        raise _not_in_model(str(error), model, matrix, study) from None
+        raise remarks.not_in_model(str(error), model, matrix, study) from None
 
     columns, terms = _with_contrast_last(observations, matrix, vector.weights)
     donors: Term = ()
@@ -90,12 +88,15 @@ def make_design(roles: pd.DataFrame, model: Model, paired: bool, study: str, not
     contrasted = {matrix.coefficients[position].term for position in np.flatnonzero(vector.weights)}
     fitted = {(), *contrasted, *compress(terms, needed)}
     adjusted = [term for term in model.formula.terms if term in fitted - contrasted - {(), donors}]
-    _require_testable(needed, len(columns), [donors] * bool(donors and not paired) + adjusted, model, study)
-    _note_idle([term for term in model.formula.terms if term not in fitted], model, donors, study, notes)
-    shown = [donors] * bool(donors) + [term for term in model.formula.terms if term in fitted]
+    remarks.require_testable(needed, len(columns), adjusted, model, study)
+    idle = [term for term in model.formula.terms if term not in fitted]
+    remarks.note_idle(idle, model, matrix, donors, study, notes)
+    if "block" in samples and len(set(observations.donors)) == len(samples):
+        notes.add("warning", "No two samples share a block, so all were taken as independent.", study=study)
+    shown = ([donors] if donors else []) + [term for term in model.formula.terms if term in fitted]
     words = {
         "model": str(model.formula.with_terms(shown)),
-        **_contrast_words(model, samples, matrix, vector, study, notes),
+        **remarks.contrast_in_words(model, samples, matrix, vector, study, notes),
         "covariates": ", ".join(map(term_name, adjusted)),
     }
     return Design(model, observations, columns[:, needed], _cells(model, samples, matrix, contrasted), words)
@@ -143,111 +144,3 @@ def _cells(model: Model, samples: pd.DataFrame, matrix: ModelMatrix, contrasted:
     return np.unique(np.column_stack([np.zeros(len(samples)), *indicators]), axis=0, return_inverse=True)[
         1
     ].ravel()
-
-
-def _not_in_model(why: str, model: Model, matrix: ModelMatrix, study: str) -> InputError:
-    if model.origin == "covariates" or not matrix.coefficients:
-        return thin_study(study, "has no values for the contrast.", "Fill them in, or leave the study out.")
-    names = [coefficient.name for coefficient in matrix.coefficients]
-    has_intercept = np.all(matrix.values[:, 0] == 1)
-    example = names[-1] if has_intercept else " - ".join(names[1::-1])
-    whose, other = "the model", ""
-    if model.origin == "object":
-        whose = "the object's design"
-        other = f" Or state another model, with {hints.argument('design')} or {hints.argument('covariates')}."
-    return InputError(
-        f"In study {study!r}, the contrast cannot be had from {whose}: {why}. Write it with the "
-        f"coefficients {listing(names, 30)}, as in {hints.argument('contrast', example)}.{other}"
-    )
-
-
-def _require_testable(
-    needed: np.ndarray, n_rows: int, adjusted: list[Term], model: Model, study: str
-) -> None:
-    names = listing(map(term_name, adjusted))
-    argument = hints.argument("covariates" if model.origin == "covariates" else "design")
-    if not needed[-1] and model.origin == "covariates" and not adjusted:
-        raise thin_study(study, "has only one value of the contrast.", "Leave the study out.")
-    if not needed[-1]:
-        others = (
-            f"the covariates {names}" if model.origin == "covariates" else "the model's other coefficients"
-        )
-        raise InputError(
-            f"In study {study!r}, the contrast is confounded with {others}: their effects cannot be told "
-            f"apart. Leave out the study, or name other terms in {argument}."
-            + f" To compare between donors, name them as {hints.argument('block')}."
-            * ("pair" in model.roles and not model.two_groups)
-        )
-    if needed.sum() >= n_rows:
-        purpose = f"to adjust for {names}" if adjusted else "for its model"
-        raise InputError(
-            f"Study {study!r} has too few samples {purpose}: none is left to show noise. "
-            f"Name fewer terms in {argument}."
-        )
-
-
-def _note_idle(terms: list[Term], model: Model, donors: Term, study: str, notes: Notes) -> None:
-    """A term that adds nothing to the others. That is expected of the column of studies, or of donors."""
-    roles = [model.roles.get("study"), *(variable.name for variable in donors)]
-    names = [
-        term_name(term)
-        for term in terms
-        if not any(is_made_from(variable, column) for variable in term for column in roles)
-    ]
-    if donors:
-        notes.add_if_any(
-            "dropped", "Terms that the pairs already account for were left out.", names, study=study
-        )
-    else:
-        message = "Terms that do not vary in this study, or that repeat other terms, were left out."
-        notes.add_if_any("warning", message, names, study=study)
-
-
-def _contrast_words(
-    model: Model, samples: pd.DataFrame, matrix: ModelMatrix, vector: vectors.Vector, study: str, notes: Notes
-) -> dict[str, str]:
-    written = vectors.in_words(matrix, vector.weights)
-    if not isinstance(model.contrast, Groups):
-        _note_conditional(matrix, vector.weights, study, notes)
-        return {
-            "contrast": written,
-            "per": vectors.unit_of(matrix, vector.weights),
-            "test": "",
-            "reference": "",
-        }
-    levels = samples["level"].to_numpy()
-    test, reference = (
-        ", ".join(sorted(set(levels[samples[side].to_numpy()]))) for side in ("test", "reference")
-    )
-    words = f"{model.contrast.column}: {test} vs {reference}"
-    if vector.interactions:
-        others = {
-            part.variable.name: None
-            for coefficient in vector.interactions
-            for part in coefficient.parts
-            if part.variable not in model.compared
-        }
-        words += (
-            f", averaged over {', '.join(others)}" if model.compared else ", averaged over its interactions"
-        )
-        stated = "" if model.origin != "covariates" else f" with the model as {hints.argument('design')}"
-        example = hints.argument("contrast", vector.interactions[0].name) if not stated else "its coefficient"
-        message = (
-            f"The effect is the average over all samples. To test the interaction, give {example}{stated}."
-        )
-        notes.add("assumed", message, study=study)
-    elif not model.compared:
-        words += f", as {written}"
-    return {"contrast": words, "per": "", "test": test, "reference": reference}
-
-
-def _note_conditional(matrix: ModelMatrix, weights: np.ndarray, study: str, notes: Notes) -> None:
-    """In ~ a * b, the coefficient of b is easily taken for its effect overall."""
-    contrasted = [set(matrix.coefficients[position].term) for position in np.flatnonzero(weights)]
-    terms = dict.fromkeys(coefficient.term for coefficient in matrix.coefficients)
-    if higher := [term for term in terms if all(own < set(term) for own in contrasted)]:
-        message = (
-            f"The model has {term_name(higher[0])}, so the effect is that where the other variable is zero, "
-            "or at its reference level."
-        )
-        notes.add("assumed", message, study=study)

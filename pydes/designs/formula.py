@@ -57,7 +57,7 @@ class Formula:
             ) from None
         names = _coefficient_names(table.columns)
         table = table.where(np.isfinite(table)).set_axis([MATRIX_COLUMN + name for name in names], axis=1)
-        terms: list[Term] = [(_named(column),) for column in table]
+        terms: list[Term] = [(_named(column),) for column in table.columns]
         if names[0] in ("(Intercept)", "Intercept") and table.iloc[:, 0].eq(1).all():
             table, terms[0] = table.iloc[:, 1:], ()
         return cls(tuple(terms), table=table)

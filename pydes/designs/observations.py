@@ -103,7 +103,7 @@ def has_mate(roles: pd.DataFrame) -> np.ndarray:
     seen = np.zeros((2, len(column.array.categories) + 1), bool)
     for in_group, side in zip(seen, ("test", "reference"), strict=True):
         in_group[donors[roles[side].to_numpy()]] = True
-    return (donors >= 0) & seen.all(axis=0)[donors]
+    return (donors >= 0) & seen[0, donors] & seen[1, donors]
 
 
 def observe(roles: pd.DataFrame, model: Model, paired: bool, study: str, notes: Notes) -> Observations:

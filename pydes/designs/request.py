@@ -1,6 +1,7 @@
 """What the user asked to compare, and the model that this means for each data set."""
 
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -178,10 +179,8 @@ class Request:
         elif isinstance(contrast.written, str) and sheet_column(sheet, contrast.written) is not None:
             column, variable = contrast.written, Variable.of_column(contrast.written)
         else:
-            columns = f" The sample sheet has the columns {listing(sheet.columns, 20)}." * bool(
-                sheet.shape[1]
-            )
-            raise InputError(how_to_write(contrast.written) + columns)
+            columns = listing(sheet.columns, 20) or "none"
+            raise InputError(f"{how_to_write(contrast.written)} The sample sheet's columns: {columns}.")
         terms = [term for term in formula.terms if all(_is_in(sheet, part) for part in term)]
         if self.named_covariates is None:  # a formula may name the contrast too
             restates = is_made_from if isinstance(contrast, Groups) else _is_column
@@ -240,6 +239,8 @@ def _covariates(given: object) -> tuple[Formula | None, list[str] | None]:
     names = several(given)
     if len(names) == 1 and is_formula(names[0]):
         return Formula.parse(names[0]), None
+    if len(names) > 1 and all(isinstance(value, Real) for value in names):  # one covariate's values
+        return as_formula(pd.DataFrame(given if isinstance(given, pd.Series) else names), "covariates"), None
     if not all(isinstance(name, str) for name in names):
         raise InputError(f"{hints.parameter('covariates')} must be names of columns, a formula or a table.")
     return Formula.of_columns(names), names

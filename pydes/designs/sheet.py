@@ -17,7 +17,7 @@ from pydes.spelling import column_key
 
 COVARIATE = "covariate "  # begins the name of each of the model's columns in a table of roles
 _MATRIX_PART = "\t"  # parts the name of a matrix from the number of its column, there
-_CELL_COUNTS = ("ncells", "n_cells")
+_CELL_COUNTS = ["ncells", "n_cells"]
 
 
 def covariate_columns(roles: pd.DataFrame) -> list[str]:
@@ -98,7 +98,11 @@ def read_roles(sheet: pd.DataFrame, model: Model, source: str, label: str, notes
 def _sides(sheet: pd.DataFrame, model: Model, source: str, notes: Notes) -> dict[str, Values]:
     if not isinstance(contrast := model.contrast, Groups):
         neither = np.zeros(len(sheet), bool)
-        return {"level": pd.Categorical.from_codes(neither - 1, []), "test": neither, "reference": neither}
+        return {
+            "level": pd.Categorical([None] * len(sheet)),
+            "test": neither,
+            "reference": neither,
+        }
     levels = _groups(sheet, contrast, notes)
     sides: dict[str, Values] = {"level": levels}
     for side, listed in {"test": contrast.test, "reference": contrast.reference}.items():
@@ -143,7 +147,8 @@ def _usable(roles: pd.DataFrame, model: Model, label: str, notes: Notes) -> pd.D
             roles["study"] = roles["study"].where(~reference)
     if "study" in roles:
         blank = roles["study"].isna().to_numpy()
-        lost[f"{'in the test group but ' * model.two_groups}in no study"] = wanted & ~reference & blank
+        where = "in the test group but in no study" if model.two_groups else "in no study"
+        lost[where] = wanted & ~reference & blank
         # Blanks in both groups, beside references with a study, are unannotated cells and not controls.
         if np.any(test & blank) and np.any(reference & ~blank):
             lost["in the reference group, with no study like some test samples,"] = reference & blank

@@ -113,13 +113,12 @@ def _evaluate(node: ast.expr, known: Mapping[str, Values]) -> Any:
 
 
 def _factor(values: Values, levels: list[object] | None = None) -> pd.Categorical:
-    if not isinstance(values, pd.Categorical):
-        values = pd.Categorical(values).rename_categories(as_level)
+    factor: pd.Categorical = pd.Categorical(values).rename_categories(as_level)
     if levels is None:
-        return values
-    if sorted(listed := list(map(as_level, levels))) != sorted(values.categories):
-        raise ValueError(f"its levels are {listing(values.categories, 20)}")
-    return values.reorder_categories(listed)
+        return factor
+    if sorted(listed := list(map(as_level, levels))) != sorted(factor.categories):
+        raise ValueError(f"its levels are {listing(factor.categories, 20)}")
+    return factor.reorder_categories(listed)
 
 
 def _relevel(values: Values, ref: object = None, levels: list[object] | None = None) -> pd.Categorical:

@@ -41,7 +41,8 @@ class Scores(Result):
     z, effects
         Genes x studies: z-scores and log2 fold changes. NaN is "not measured".
     design
-        One row a study: what was read, and which samples or columns were compared.
+        One row a study: what was read, the `model` and the `contrast` in words, and its numbers of samples.
+        `per` names the variable of which the effects are slopes, and is empty otherwise.
     notes
         Everything dropped, merged, transformed or assumed.
     options

@@ -97,7 +97,7 @@ def fit_genes(
     values: np.ndarray, columns: np.ndarray, weights: np.ndarray | None = None, blocks: Blocks | None = None
 ) -> LinearFit:
     """Fit observations x genes, with NaN for missing. The contrast is the last of the `columns`."""
-    fit = LinearFit(*np.empty((4, values.shape[1])), np.empty(values.shape))
+    fit = LinearFit._make([*np.empty((4, values.shape[1])), np.empty(values.shape)])
     for stack in stacks(values, columns, weights):
         if blocks is not None:
             stack = stack._replace(

@@ -53,8 +53,9 @@ def for_unequal_groups(
     """The first fit's variances, widened as far as all `fits` ask, and its lowered degrees of freedom."""
     widening = 1 + imbalance(sizes) * (min(map(_variance_ratio, fits)) - 1)
     message = "A few samples carry much of the contrast, so the degrees of freedom follow them."
-    noisier = f" They are also noisier, so errors are {np.sqrt(widening):.2f} times limma's."
-    notes.add("assumed", message + noisier * (widening > 1), study=study)
+    if widening > 1:
+        message += f" They are also noisier, so errors are {np.sqrt(widening):.2f} times limma's."
+    notes.add("assumed", message, study=study)
     return variances * widening, df - imbalance(sizes) * (1 - _welch_share(sizes)) * fits[0].df
 
 

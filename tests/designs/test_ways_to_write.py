@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from typer.testing import CliRunner
 
 import pydes
@@ -26,6 +27,7 @@ def matrix(data):
         (CONTRAST, {"design": "~ quality + tissue"}),
         (CONTRAST, {"design": matrix(cohort())[::-1]}),
         (CONTRAST, {"covariates": cohort().obs[["quality"]].to_numpy()}),
+        (CONTRAST, {"covariates": cohort().obs["quality"][::-1]}),
         ("tumor", {"design": matrix(cohort())}),
         ([0, 0, 1], {"design": matrix(cohort()).to_numpy()}),
         (pd.Series({"tumor": 1}), {"design": matrix(cohort())}),
@@ -182,3 +184,28 @@ def test_from_the_shell(words, contrast, options, tmp_path, monkeypatch):
     finished = CliRunner().invoke(app, ["score", *shlex.split(words), "--out", "scores"])
     assert finished.exit_code == 0, finished.output
     assert_allclose(pydes.load("scores").z, pydes.score(cohort(), contrast, **options).z, atol=1e-8)
+
+
+def test_a_term_is_lost_with_a_warning_unless_the_pairs_account_for_it():
+    data = cohort()
+    data.obs["unknown"] = np.nan
+    with pytest.warns(PydesWarning, match="'unknown'") as raised:
+        scores = pydes.score(data, CONTRAST, pair="patient", covariates=["site", "unknown"])
+    assert len(raised) == 1
+    assert noted(scores, "already account")["examples"].item() == "'site'"
+
+
+def test_blocks_of_one_sample_are_no_blocks():
+    with pytest.warns(PydesWarning, match="No two samples share a block"):
+        assert_allclose(pydes.score(cohort(), CONTRAST, block="quality").z, pydes.score(cohort(), CONTRAST).z)
+
+
+def test_between_donors_the_degrees_of_freedom_follow_the_donors():
+    data = cohort(n_genes=1000)
+    data.X[:, 500:] += np.random.default_rng(0).normal(0, 2, (12, 500)).repeat(2, axis=0)
+    scores = pydes.score(data, ("site", "site 1", "site 0"), block="patient")
+    assert scores.noise[0].df == pytest.approx(10)
+    assert scores.df["data"][500:].median() < scores.df["data"][:500].median() / 2
+    assert_allclose(
+        scores.z, stats.norm.ppf(stats.t.cdf(scores.effects / scores.errors, scores.df)), atol=1e-7
+    )

@@ -94,7 +94,10 @@ def _are_entrez(numbers: np.ndarray, species: Species, enough: float) -> bool:
     """Most small numbers are some gene's, so row numbers must not pass by chance."""
     known, low, high = _entrez_numbers(species), numbers.min(), numbers.max()
     chance = ((low <= known) & (known <= high)).sum() / (high - low + 1)
-    return bool(np.sum(known[known.searchsorted(numbers) % len(known)] == numbers) - chance * len(numbers) >= (1 - chance) * enough)
+    return bool(
+        np.sum(known[known.searchsorted(numbers) % len(known)] == numbers) - chance * len(numbers)
+        >= (1 - chance) * enough
+    )
 
 
 @cache

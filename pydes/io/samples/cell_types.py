@@ -13,7 +13,7 @@ from pydes.scoring.expression import Expression
 
 def with_cell_types(expression: Expression, uns: Mapping[str, Any], *, is_chosen: bool) -> Expression:
     """A row for each cell type of each sample, and a study for each type, unless one matrix `is_chosen`."""
-    summed_by = uns["agg_pars"].get("by") if isinstance(uns.get("agg_pars"), Mapping) else None
+    summed_by = uns["agg_pars"].get("by", ()) if isinstance(uns.get("agg_pars"), Mapping) else ()
     if np.shape(summed_by) != (2,):
         return expression
     type_column, sample_column = map(str, np.asarray(summed_by))
