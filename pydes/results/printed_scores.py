@@ -45,7 +45,7 @@ class Printout(NamedTuple):
 
 def printout(n_genes: int, design: pd.DataFrame, all_notes: pd.DataFrame) -> Printout:
     title = f"Scores: {n_genes:,} genes x {len(design)} {'study' if len(design) == 1 else 'studies'}"
-    if "model" in design and design["model"].ne("").all():
+    if "model" in design and (design["model"].ne("") | design["test"].eq("")).all():
         design = design.drop(columns=_REPEATED, errors="ignore")
     if "per" in design:
         per_unit = "log2 change per unit of " + design["per"]
@@ -56,7 +56,7 @@ def printout(n_genes: int, design: pd.DataFrame, all_notes: pd.DataFrame) -> Pri
     if len(design) == 1:
         design = design.drop(columns="overlap", errors="ignore")
     cells = design.map(_cell).rename(index=printable)
-    cells = cells.loc[:, ~cells.isin(["", "0"]).all() | (cells.columns == "n_genes")]
+    cells = cells.loc[:, ~cells.isin(["", "0", "False"]).all() | (cells.columns == "n_genes")]
     is_fact = (cells.nunique() == 1) & design.map(lambda value: isinstance(value, str)).all()
     shared = sorted(
         cells.columns.intersection(is_fact.index[is_fact]), key=lambda name: name not in ("model", "contrast")

@@ -16,7 +16,7 @@ setMethod("portable", "ANY", function(x, assay, everyAssay) {
     }
 })
 
-# As in model.matrix(), a variable that is not a column of the data is looked up where the formula was written.
+# As in model.matrix(), a variable that the data lack is looked up where the formula was written.
 setMethod("portable", "formula", function(x, assay, everyAssay) {
     found <- mget(all.vars(x), environment(x) %||% emptyenv(), ifnotfound = list(NULL), inherits = TRUE)
     structure(plain(x), variables = Filter(function(values) is.atomic(values) && length(values) > 1, found))

@@ -14,7 +14,7 @@
 #'   `c("tissue", "tumor", "normal")`. For several levels, use a list:
 #'   `list("tissue", c("tumor", "cancer"), "normal")`. A named list of contrasts makes a study of each:
 #'   `list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))`.
-#'   Or a column of numbers, such as `"dose"`. Or coefficients of the design, spelled as `model.matrix()` spells
+#'   Or a column of numbers, such as `"dose"`. Or coefficients of the design, as `model.matrix()` spells
 #'   them: `"groupB - groupA"`, a vector of weights, or the matrix that `limma::makeContrasts()` gives.
 #' @param samples A sample sheet (a data frame or a path), or a list with one for each data set, where
 #'   `data` carries none. It is matched by sample name.

@@ -16,7 +16,8 @@ RUNS = 12
 def test_null_studies_have_few_calls(name):
     from benchmarks.designs import null_run
 
-    outcomes = pd.DataFrame([null_run(name, number) for number in range(RUNS)]).droplevel(1, axis=1)
+    outcomes = pd.DataFrame([null_run(name, number) for number in range(RUNS)])
+    outcomes.columns = [counted for counted, _ in outcomes.columns]
     assert outcomes.filter(like="runs").sum().max() <= stats.binom.isf(0.01, RUNS, 0.05)
     assert 0.01 < outcomes["genes with p below 0.05"].mean() < 0.08
 

@@ -122,13 +122,15 @@ test_that("a formula, a matrix and limma's contrasts state one model", {
     weights <- c(-1, 1, rep(0, ncol(design) - 2))
     expected <- limma::contrasts.fit(limma::lmFit(values, design), weights)$coefficients[, 1]
     effectsOf <- function(...) effectSizes(scoreStudies(values, samples = sheet, ...))
-    expect_equal(effectsOf("studyB - studyA", design = ~ 0 + study + splines::ns(dose, 2) + sv)[, 1], expected)
+    formula <- ~ 0 + study + splines::ns(dose, 2) + sv
+    expect_equal(effectsOf("studyB - studyA", design = formula)[, 1], expected)
     expect_equal(effectsOf(weights, design = design)[, 1], expected)
     expect_equal(effectsOf(c(one = "studyB - studyA", other = "studyA"), design = design)[, "one"], expected)
     colnames(design) <- make.names(colnames(design))
     made <- limma::makeContrasts(one = studyB - studyA, other = studyA, levels = design)
     expect_equal(effectsOf(made, design = design)[, "one"], expected)
-    expect_equal(effectsOf("dose", covariates = sv)[, 1], limma::lmFit(values, cbind(sheet$dose, 1, sv))$coef[, 1])
+    slopes <- limma::lmFit(values, cbind(sheet$dose, 1, sv))$coefficients[, 1]
+    expect_equal(effectsOf("dose", covariates = sv)[, 1], slopes)
     expect_error(effectsOf("B", design = ~study), "'studyB'", class = "pydesInputError")
 })
 
@@ -142,11 +144,13 @@ test_that("tximeta's lengths and muscat's cell types reach the core", {
     lengths <- 1000 + 500 * sin(counts)
     parts <- list(counts = counts, abundance = counts / lengths, length = lengths)
     tximeta <- SummarizedExperiment::SummarizedExperiment(parts, colData = sheet)
-    expect_equal(zScores(scoreOf(tximeta)), zScores(scoreOf(c(parts, countsFromAbundance = "no"), samples = sheet)))
+    tximport <- c(parts, countsFromAbundance = "no")
+    expect_equal(zScores(scoreOf(tximeta)), zScores(scoreOf(tximport, samples = sheet)))
     muscat <- SingleCellExperiment::SingleCellExperiment(
         list(B = counts, NK = counts + 1),
         colData = sheet, metadata = list(agg_pars = list(by = c("cluster_id", "sample_id")))
     )
-    SingleCellExperiment::int_colData(muscat)$n_cells <- lapply(setNames(nm = colnames(counts)), function(sample) c(B = 20, NK = 30))
+    cells <- lapply(setNames(nm = colnames(counts)), function(sample) c(B = 20, NK = 30))
+    SingleCellExperiment::int_colData(muscat)$n_cells <- cells
     expect_equal(studyDesign(scoreStudies(muscat, contrast))$n_cells, 36 * c(20, 30))
 })
