@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from pydes.api.load import from_record
-from pydes.designs.contrasts import several
 from pydes.designs.formula import Formula, is_formula
 from pydes.errors import InputError
 from pydes.r import inputs
@@ -23,6 +22,7 @@ _MISPLACED = {
     1: re.compile("ref|control|ctrl|base|denom", re.IGNORECASE),
     2: re.compile("test|treat|case|numer", re.IGNORECASE),
 }
+_PART_NAMES = re.compile("col|fact|var|ref|control|ctrl|base|denom|test", re.IGNORECASE)
 
 
 def read_arguments(arguments: Value) -> dict[str, Any]:
@@ -82,8 +82,8 @@ def _are_several(contrast: Value) -> bool:
     if contrast.type == "list" and len(contrast) and len(contrast.data[0]) > 1:
         return True
     names = [name or "" for name in contrast["names"].data]
-    is_column = len(names) == 3 and not re.search(r"[-+*/:]", str(several(_plain(contrast))[0]))
-    return bool(names) and all(names) and not is_column
+    names_parts = len(names) == 3 and any(map(_PART_NAMES.match, names[::2]))
+    return bool(names) and all(names) and not names_parts
 
 
 def _terms(value: Value) -> Any:

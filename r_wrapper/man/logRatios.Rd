@@ -29,7 +29,7 @@ named after the studies.}
 \code{c("tissue", "tumor", "normal")}. For several levels, use a list:
 \code{list("tissue", c("tumor", "cancer"), "normal")}. A named list of contrasts makes a study of each:
 \code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.
-Or a column of numbers, such as \code{"dose"}. Or coefficients of the design, spelled as \code{model.matrix()} spells
+Or a column of numbers, such as \code{"dose"}. Or coefficients of the design, as \code{model.matrix()} spells
 them: \code{"groupB - groupA"}, a vector of weights, or the matrix that \code{limma::makeContrasts()} gives.}
 
 \item{pair}{The column of donors. Each donor's test sample is compared with its own reference.}

@@ -232,7 +232,7 @@ REFUSALS = {
     "scale must be one of": (cohort(), {"scale": "tpm"}),
     "test must be one of": (cohort(), {"test": "wald"}),
     "rng must be a whole number": (cohort(), {"rng": -1}),
-    "more than the limit of 400 studies": (cohort(401, 25, 401), {}),
+    "more than the limit of 500 studies": (cohort(501, 25, 501), {}),
 }
 
 

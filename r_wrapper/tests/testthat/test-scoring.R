@@ -125,7 +125,8 @@ test_that("a formula, a matrix and limma's contrasts state one model", {
     formula <- ~ 0 + study + splines::ns(dose, 2) + sv
     expect_equal(effectsOf("studyB - studyA", design = formula)[, 1], expected)
     expect_equal(effectsOf(weights, design = design)[, 1], expected)
-    expect_equal(effectsOf(c(one = "studyB - studyA", other = "studyA"), design = design)[, "one"], expected)
+    several <- c(a = "studyA", b = "studyB", change = "studyB - studyA")
+    expect_equal(effectsOf(several, design = design)[, "change"], expected)
     colnames(design) <- make.names(colnames(design))
     made <- limma::makeContrasts(one = studyB - studyA, other = studyA, levels = design)
     expect_equal(effectsOf(made, design = design)[, "one"], expected)
