@@ -11,7 +11,10 @@ from pydes.cli import app, words
 
 COMMANDS = typer.main.get_command(app).commands
 # Arguments of functions that no command calls.
-NOT_IN_THE_SHELL = {"key_added": "annotate", "max_fdr": "patterns", "values": "plots", "x": "plots"}
+NOT_IN_THE_SHELL = {
+    "key_added": "annotate",
+    "max_fdr": "patterns",
+} | dict.fromkeys(["values", "x", "by", "sample_scores"], "plots")
 
 
 def first_arguments(*functions):

@@ -54,9 +54,7 @@ wrapped <- function(texts, width = 30) {
 asFrame <- function(table) if (!is.null(table)) plainFrame(asLongDataFrame(table))
 
 # An axis whose levels are the result's own names, and whose labels are those for readers.
-labelledBy <- function(levels, labels, width = 30) {
-    function(shown) wrapped(labels, width)[match(shown, levels)]
-}
+labelledBy <- function(levels, labels) function(shown) labels[match(shown, levels)]
 
 # The first column names the rows, as a factor whose levels run from the bottom up.
 rowsOf <- function(figure) {
@@ -71,7 +69,7 @@ rowAxis <- function(rows, ...) {
     width <- max(30, nchar(rows$label) %/% 2.5) # at most three lines
     ggplot2::scale_y_discrete(
         breaks = if (any(nzchar(rows$label))) levels(rows[[1]]),
-        labels = labelledBy(rows[[1]], rows$label, width), ...
+        labels = labelledBy(rows[[1]], wrapped(rows$label, width)), ...
     )
 }
 
@@ -80,8 +78,12 @@ besideRows <- function(figure, rows) {
     if (length(figure$beside) == 0) {
         return(NULL)
     }
-    texts <- apply(list2DF(c(figure$beside)), 1, function(texts) toString(texts[nzchar(texts)]))
-    labels <- labelledBy(rows[[1]], texts, 24)
+    joined <- function(texts) {
+        texts <- wrapped(texts[nzchar(texts)])
+        isLong <- length(texts) > 1 && sum(nchar(texts)) > 22
+        if (isLong) paste0(toString(texts[-length(texts)]), "\n", texts[length(texts)]) else toString(texts)
+    }
+    labels <- labelledBy(rows[[1]], apply(list2DF(c(figure$beside)), 1, joined))
     cartesian <- ggplot2::coord_cartesian()
     coordinates <- ggplot2::ggproto(NULL, cartesian, setup_panel_params = function(self, ...) {
         panel <- ggplot2::ggproto_parent(cartesian, self)$setup_panel_params(...)
@@ -153,7 +155,7 @@ drawGrid <- function(figure) {
         shadeScale(figure$scale, figure$palette) +
         ggplot2::scale_x_discrete(
             breaks = if (length(figure$columns) > 0) levels(columns),
-            labels = labelledBy(columns, figure$columns), expand = c(0, 0.5),
+            labels = labelledBy(columns, wrapped(figure$columns)), expand = c(0, 0.5),
             guide = ggplot2::guide_axis(angle = if (length(columns) > 12) 90 else 45, check.overlap = TRUE)
         ) +
         rowAxis(rows, position = if (is.null(figure$block_names)) "left" else "right", expand = c(0, 0.5)) +

@@ -15,7 +15,7 @@ from pydes.results.enrichment import EnrichmentTables
 from pydes.stats.constants import LEVEL
 
 N_SETS = 15
-_LONGEST_LIST = 26  # letters, of the studies that a finding rests on
+_LONGEST_LIST = 21  # letters, of the studies that a finding rests on
 _PALING = 2.5
 
 Sets = int | str | Iterable[str]
@@ -82,7 +82,7 @@ def _reliance(result: EnrichmentTables, finding: pd.Series) -> str:
     if len(needed) in (0, len(names)):
         return words.reliance(result, pd.Series({"rests_on": finding["rests_on"], "doubtful": False}))
     if len(needed) == 1 or len(", ".join(needed)) <= _LONGEST_LIST:
-        return f"rests on {', '.join(labels.shorten(name, _LONGEST_LIST) for name in needed)}"
+        return f"rests on {labels.shorten(', '.join(needed), 2 * _LONGEST_LIST)}"
     return f"rests on {len(needed)} studies" + " *" * bool(finding["doubtful"])
 
 
