@@ -74,7 +74,7 @@ inTodaysFormat <- function(object) {
         return(object)
     }
     if (!identical(loaded$saved, object@record)) {
-        reopened <- tryCatch(callWith("reopen", list(result = object)), pydesSetupError = function(error) NULL)
+        reopened <- tryCatch(callWith("reopen", list(result = object)), pydesSetupError = \(error) NULL)
         list2env(list(saved = object@record, reopened = reopened), loaded)
     }
     if (!is.null(loaded$reopened)) {

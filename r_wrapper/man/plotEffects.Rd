@@ -107,5 +107,4 @@ result <- enrichSets(scores, "hallmark")
 plotEffects(result, 8) + ggplot2::facet_grid(verdict ~ ., scales = "free_y", space = "free_y")
 plotForest(result, "IFI27") + ggplot2::labs(title = "An interferon-induced gene")
 plotTrend(result, "IFI27", x = rep(c(12, 60, 108), 2), by = sub(":.*", "", colnames(scores)))
-plotSetGenes(result, file = tempfile(fileext = ".pdf"))
 }

@@ -11,7 +11,8 @@ test_that("an enrichment stands for its table of sets", {
 test_that("names survive as_tibble(), and mcols() describes every column", {
     expect_identical(tibble::as_tibble(result)$set, rownames(result))
     expect_identical(tibble::as_tibble(geneResults(result))$gene, genes)
-    for (accessor in c(findings, setResults, byStudy, overall, geneResults, drivers, studyResults, collections)) {
+    accessors <- c(findings, setResults, byStudy, overall, geneResults, drivers, studyResults, collections)
+    for (accessor in accessors) {
         table <- accessor(result)
         expect_identical(names(table)[is.na(S4Vectors::mcols(table)$description)], character())
     }
