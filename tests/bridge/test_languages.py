@@ -61,7 +61,7 @@ IN_R = """
 
 
 def analyse(data, sets, design):
-    result = pydes.enrich(pydes.score(data, **design, rng=SEED), sets, rng=SEED)
+    result = pydes.enrich(pydes.score(data, **design, rng=SEED), sets)
     return dict(
         zip(
             TABLES, [result.scores.z, result.sets, result.genes, result.drivers.set_index("set")], strict=True

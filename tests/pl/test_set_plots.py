@@ -193,3 +193,12 @@ def test_qq_compares_with_the_order_statistics_of_a_uniform(found, ax):
 def test_bad_arguments_are_refused(call, message, found):
     with pytest.raises(pydes.InputError, match=message):
         call(found)
+
+
+def test_a_few_real_changes_among_quiet_cells_set_the_colours(sized):
+    rows = sized.by_study
+    is_real = (rows["set"] == "ONCE_DOWN") & (rows["direction"] != 0)
+    quiet = replace(
+        sized, by_study=rows.assign(effect=rows["effect"].where(is_real, 0.1), direction=-1 * is_real)
+    )
+    assert figures.effects(quiet, sized.sets.index).scale.low <= rows["effect"][is_real].min() < -2

@@ -103,7 +103,7 @@ def _name_rows(ax: Axes, names: Names) -> None:
 
 def _name_columns(ax: Axes, names: Names) -> None:
     spacing = final_room(ax)[0] / len(names)
-    letters = int(np.clip(0.45 * room(ax)[1] / (_LETTER * small_font()), 16, 40))
+    letters = int(np.clip(0.45 * room(ax)[1] / (_LETTER * small_font()), 20, 40))
     texts = [labels.shorten(name, letters) for name in names]
     least = spacing / 2 if len(ax.figure.axes) > 1 else spacing  # other panels' labels take room too
     is_level = (max(map(len, texts)) + 0.5) * _LETTER * small_font() <= least

@@ -43,7 +43,7 @@ def _draw_panels(chart: Chart, ax: Axes | None, key_width: float) -> Axes:
     n_columns = max(side_by_side, 1 if n_panels <= 6 else 2)
     n_title_lines = 3 if any("\n" in title for title in chart.panels.values()) else 1
     width = min(1.2 + key_width + n_columns * max(0.13 * n_ticks, 2.1), 16)
-    ax = canvas.axes(ax, width, 1.6 + (1.1 + 0.2 * n_title_lines) * -(-n_panels // n_columns))
+    ax = canvas.axes(ax, width, 1.6 + bool(n_ticks) + (1.1 + 0.2 * n_title_lines) * -(-n_panels // n_columns))
     gutter = (4.5 if chart.bars is None else 1) * canvas.small_font()
     panel_width = (room(ax)[0] + gutter) / n_columns - gutter
     panels = canvas.panel_grid(ax, n_panels, n_columns, gutter, n_title_lines)

@@ -38,8 +38,12 @@ def effects(result: EnrichmentTables, sets: Sets = N_SETS, *, max_q: float | Non
     names, verdicts, every = beside.index, beside["verdict"], data.set_effects(result)
     values, thin = every.values.loc[names], every.thin.loc[names]
     dots = data.directions(every, max_q).loc[names]
-    limit = colour_limit(values.mask(thin).to_numpy())
-    if not dots.any(axis=None):  # or mere noise would take the strongest colours
+    comparable = values.mask(thin)
+    limit = colour_limit(comparable.to_numpy())
+    # A few real changes among many quiet cells are no outliers.
+    if (called := comparable.where(dots != 0)).notna().any(axis=None):
+        limit = max(limit, colour_limit(called.to_numpy()))
+    if (verdicts == "").all():  # or mere noise would take the strongest colours
         limit = colour_limit(np.array([_PALING * limit]))
     return Grid(
         title=title,
