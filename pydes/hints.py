@@ -27,6 +27,7 @@ _NAMES = {
     "pydes.cluster": ("clusterProfiles", "pydes cluster"),
     "pydes.decompose": ("decomposeProfiles", "pydes decompose"),
     "pydes.scan": ("scanMarkers", "pydes scan"),
+    "pydes.signature_reversal": ("signatureReversal", "pydes signature-reversal"),
     "pydes.combine": ("combineScores", "pydes run"),
     "pydes.load": ("loadResult", "pydes run"),
     "result.sets": ("setResults(result)", "sets.tsv"),

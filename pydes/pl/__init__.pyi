@@ -9,6 +9,7 @@ from .plots import module_profiles as module_profiles
 from .plots import qq as qq
 from .plots import samples as samples
 from .plots import set_heatmap as set_heatmap
+from .plots import signature_reversal as signature_reversal
 from .plots import study_pair as study_pair
 from .plots import top_sets as top_sets
 from .plots import trend as trend

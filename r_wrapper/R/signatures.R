@@ -46,18 +46,30 @@ addSampleScores <- function(data, geneSets, name = "scores", ...) {
 #'
 #' @inheritParams enrichSets
 #' @param disease The name of the study whose change is to be undone.
-#' @return A `DataFrame` by study: first those with a positive share at a q-value of 0.05, then the rest, each by
-#'   its share. `undone` is 1 for a full reversal, 0 for none, and negative for a study that adds to the disease.
+#' @return `plotSignatureReversal()` returns a `ggplot`. `signatureReversal()` returns a `DataFrame` by study:
+#'   first those with a positive share at a q-value of 0.05, then the rest, each by its share.
+#'   `undone` is 1 for a full reversal, 0 for none, and negative for a study that adds to the disease.
 #'   Its `metadata()` has the `signature`, as named weights, and the `notes`.
 #' @examples
 #' flu <- influenza()
 #' times <- list(illness = c("hour", 60, 0), recovery = c("hour", 108, 60))
 #' scores <- scoreStudies(flu[, flu$condition == "symptomatic"], times, pair = "subject")
-#' signatureReversal(scores, "illness")
+#' reversal <- signatureReversal(scores, "illness")
+#' plotSignatureReversal(reversal)
 #' @export
 signatureReversal <- function(scores, disease, center = NULL, independent = NULL) {
     callVerb("signature_reversal", asTable = function(table, about) {
         about$signature <- unlist(about$signature)
         asDataFrame(table, about)
     })
+}
+
+#' @rdname signatureReversal
+#' @param table What `signatureReversal()` returned, or some of its rows.
+#' @param studies How many of its first rows to show: 15 by default.
+#' @param ... `file`, `width` and `height`, as in [plotEffects()].
+#' @export
+plotSignatureReversal <- function(table, studies = NULL, ...) {
+    disease <- if (is(table, "DataFrame")) S4Vectors::metadata(table)$disease
+    drawFigure(callWith("pl.signature_reversal", list(result = table, studies = studies, disease = disease)), ...)
 }

@@ -2,9 +2,12 @@
 % Please edit documentation in R/signatures.R
 \name{signatureReversal}
 \alias{signatureReversal}
+\alias{plotSignatureReversal}
 \title{Which treatment undoes a disease}
 \usage{
 signatureReversal(scores, disease, center = NULL, independent = NULL)
+
+plotSignatureReversal(table, studies = NULL, ...)
 }
 \arguments{
 \item{scores}{A \code{PydesScores}, or a genes x studies matrix of z-scores with \code{NA} for "not measured".}
@@ -16,10 +19,17 @@ it also holds without that shift.}
 
 \item{independent}{For z-scores that come without samples: \code{TRUE} states that no two studies share a
 sample, so that anti-correlation between them is left as it is.}
+
+\item{table}{What \code{signatureReversal()} returned, or some of its rows.}
+
+\item{studies}{How many of its first rows to show: 15 by default.}
+
+\item{...}{\code{file}, \code{width} and \code{height}, as in \code{\link[=plotEffects]{plotEffects()}}.}
 }
 \value{
-A \code{DataFrame} by study: first those with a positive share at a q-value of 0.05, then the rest, each by
-its share. \code{undone} is 1 for a full reversal, 0 for none, and negative for a study that adds to the disease.
+\code{plotSignatureReversal()} returns a \code{ggplot}. \code{signatureReversal()} returns a \code{DataFrame} by study:
+first those with a positive share at a q-value of 0.05, then the rest, each by its share.
+\code{undone} is 1 for a full reversal, 0 for none, and negative for a study that adds to the disease.
 Its \code{metadata()} has the \code{signature}, as named weights, and the \code{notes}.
 }
 \description{
@@ -31,5 +41,6 @@ in an experiment of healthy, diseased and treated groups.
 flu <- influenza()
 times <- list(illness = c("hour", 60, 0), recovery = c("hour", 108, 60))
 scores <- scoreStudies(flu[, flu$condition == "symptomatic"], times, pair = "subject")
-signatureReversal(scores, "illness")
+reversal <- signatureReversal(scores, "illness")
+plotSignatureReversal(reversal)
 }

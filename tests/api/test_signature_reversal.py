@@ -109,6 +109,17 @@ def test_what_has_no_share_is_refused(screen):
             pydes.signature_reversal(scores, disease)
 
 
+def test_the_plot_shows_the_first_rows_with_their_intervals(screen):
+    table = pydes.signature_reversal(screen, "disease")
+    figure = pydes.pl.figures.signature_reversal(table, 3)
+    np.testing.assert_array_equal(figure.points[["x", "low", "high"]], table[["undone", "low", "high"]][:3])
+    assert figure.points["style"].tolist() == ["filled", "filled", "hollow"]
+    labels = pydes.pl.signature_reversal(table).get_yticklabels()
+    assert [label.get_text() for label in labels] == table.index.tolist()
+    with pytest.raises(InputError, match=r"table of pydes\.signature_reversal"):
+        pydes.pl.signature_reversal(screen)
+
+
 def test_the_command_writes_the_same_table(screen, tmp_path):
     words = [screen.write(tmp_path / "scores"), "--disease", "disease", "--out", tmp_path / "reversal.tsv"]
     run = CliRunner().invoke(app, ["signature-reversal", *map(str, words)])

@@ -12,5 +12,6 @@ from .sets import directions as directions
 from .sets import effects as effects
 from .sets import qq as qq
 from .sets import top_sets as top_sets
+from .signatures import signature_reversal as signature_reversal
 from .studies import agreement as agreement
 from .studies import z_histograms as z_histograms

@@ -15,5 +15,6 @@ test_that("a study that undoes another's change ranks first", {
     expect_identical(reversal$study, c("B", "C"))
     expect_lt(reversal["C", "high"], 0)
     expect_true(all(S4Vectors::metadata(reversal)$signature[genes[1:30]] > 0))
+    expect_identical(plotSignatureReversal(reversal)$labels$title, "What undoes A")
     expect_error(signatureReversal(scores, "D"), "no study 'D'", class = "pydesInputError")
 })
