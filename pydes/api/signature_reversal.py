@@ -44,11 +44,11 @@ def signature_reversal(
     Examples
     --------
     >>> import pydes
-    >>> times = {"illness": ("hour", 60, 0), "recovery": ("hour", 108, 60)}
+    >>> times = {"illness": ("hour", 60, 0), "recovery": ("hour", 108, 60), "onset": ("hour", 36, 0)}
     >>> flu = pydes.datasets.influenza()
     >>> scores = pydes.score(flu[flu.obs["condition"] == "symptomatic"], times, pair="subject")
-    >>> bool(pydes.signature_reversal(scores, "illness").loc["recovery", "low"] > 0)
-    True
+    >>> pydes.signature_reversal(scores, "illness")["undone"].round(1).to_dict()
+    {'recovery': 0.1, 'onset': -0.5}
     """
     require_flag("center", center)
     require_flag("independent", independent)

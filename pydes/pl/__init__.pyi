@@ -1,3 +1,4 @@
+from . import figures as figures
 from .plots import activities as activities
 from .plots import agreement as agreement
 from .plots import bic as bic

@@ -8,7 +8,7 @@
 #' @param contrast If given, only its samples are scored, filtered and normalised just as in [scoreStudies()].
 #'   `study`, `pair` and `replicate` need it. Without it, counts are filtered as for two groups of equal size.
 #' @return `sampleScores()` returns a samples x sets matrix, whose attribute `notes` says what was dropped or
-#'   assumed. `addSampleScores()` returns `data` with that matrix as one column of its `colData()` or `pData()`.
+#'   assumed. `addSampleScores()` returns `data` with that matrix as one column of its sample data.
 #' @examples
 #' flu <- addSampleScores(influenza(), "progeny", name = "progeny")
 #' boxplot(flu$progeny[, "JAK-STAT"] ~ flu$condition)
@@ -40,9 +40,9 @@ addSampleScores <- function(data, geneSets, name = "scores", ...) {
 
 #' Which treatment undoes a disease
 #'
-#' Ranks the other studies by the share of one study's change that they undo. The signature is the disease's 200
-#' clearest genes, weighted by their effects. Samples that a study shares with the disease are allowed for, as
-#' in an experiment of healthy, diseased and treated groups.
+#' Ranks the other studies by the share of one study's change that they undo. The signature is the disease's
+#' 200 clearest genes, weighted by their effects. Samples that a study shares with the disease are allowed
+#' for, as in an experiment of healthy, diseased and treated groups.
 #'
 #' @inheritParams enrichSets
 #' @param disease The name of the study whose change is to be undone.
@@ -71,5 +71,6 @@ signatureReversal <- function(scores, disease, center = NULL, independent = NULL
 #' @export
 plotSignatureReversal <- function(table, studies = NULL, ...) {
     disease <- if (is(table, "DataFrame")) S4Vectors::metadata(table)$disease
-    drawFigure(callWith("pl.signature_reversal", list(result = table, studies = studies, disease = disease)), ...)
+    arguments <- list(result = table, studies = studies, disease = disease)
+    drawFigure(callWith("pl.signature_reversal", arguments), ...)
 }

@@ -67,7 +67,7 @@ vector; a table, or its path. Human and mouse Ensembl, Entrez and symbols need n
 }
 \value{
 \code{sampleScores()} returns a samples x sets matrix, whose attribute \code{notes} says what was dropped or
-assumed. \code{addSampleScores()} returns \code{data} with that matrix as one column of its \code{colData()} or \code{pData()}.
+assumed. \code{addSampleScores()} returns \code{data} with that matrix as one column of its sample data.
 }
 \description{
 A score is the weighted mean of the set's log2 values, each gene centred on its mean over the samples. With

@@ -33,9 +33,9 @@ first those with a positive share at a q-value of 0.05, then the rest, each by i
 Its \code{metadata()} has the \code{signature}, as named weights, and the \code{notes}.
 }
 \description{
-Ranks the other studies by the share of one study's change that they undo. The signature is the disease's 200
-clearest genes, weighted by their effects. Samples that a study shares with the disease are allowed for, as
-in an experiment of healthy, diseased and treated groups.
+Ranks the other studies by the share of one study's change that they undo. The signature is the disease's
+200 clearest genes, weighted by their effects. Samples that a study shares with the disease are allowed
+for, as in an experiment of healthy, diseased and treated groups.
 }
 \examples{
 flu <- influenza()

@@ -34,11 +34,11 @@ def weighted_sets(
         )
     members = rows[genes != ""].fillna({"weight": 1}).groupby(["set", "gene"], sort=False)["weight"]
     means = members.mean()
-    for action, message, concerned in (
-        ("merged", f"Genes with several weights in a set of {source} get the mean.", members.nunique() > 1),
-        ("dropped", f"Genes with a weight of 0 in a set of {source} are left out of it.", means == 0),
-    ):
-        notes.add_if_any(action, message, [f"{gene} in {name}" for name, gene in means.index[concerned]])
+    named = pd.Index([f"{gene} in {name}" for name, gene in means.index])
+    message = f"Genes with several weights in a set of {source} get the mean."
+    notes.add_if_any("merged", message, named[members.nunique() > 1])
+    message = f"Genes with a weight of 0 in a set of {source} are left out of it."
+    notes.add_if_any("dropped", message, named[means == 0])
     sets: dict[str, Any] = {name: {} for name in names.unique().tolist() if name}
     for (name, gene), weight in zip(means.index[means != 0], means[means != 0], strict=True):
         sets[name][gene] = weight

@@ -29,7 +29,7 @@ def signature_reversal(table: pd.DataFrame, studies: int = 15, *, disease: str |
     if not isinstance(table, pd.DataFrame) or table.empty or not set(_COLUMNS) <= set(table.columns):
         raise InputError(f"This plot needs the table of {hints.name('pydes.signature_reversal')}.")
     require_count("studies", studies)
-    shown = table[_COLUMNS].head(studies)
+    shown = table[_COLUMNS].head(studies).rename_axis("study")
     is_called = shown["qvalue"] <= LEVEL
     points = shown[["low", "high"]].assign(
         row=range(len(shown)),

@@ -15,6 +15,7 @@ test_that("a study that undoes another's change ranks first", {
     expect_identical(reversal$study, c("B", "C"))
     expect_lt(reversal["C", "high"], 0)
     expect_true(all(S4Vectors::metadata(reversal)$signature[genes[1:30]] > 0))
-    expect_identical(plotSignatureReversal(reversal)$labels$title, "What undoes A")
+    built <- ggplot2::ggplot_build(plotSignatureReversal(reversal))
+    expect_identical(built$plot$labels$title, "What undoes A")
     expect_error(signatureReversal(scores, "D"), "no study 'D'", class = "pydesInputError")
 })
