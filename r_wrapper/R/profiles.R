@@ -1,19 +1,3 @@
-#' Each gene's log-ratio in each pair
-#'
-#' @inheritParams scoreStudies
-#' @return A genes x pairs matrix of log2 ratios of test to reference, for [clusterProfiles()] and
-#'   [decomposeProfiles()]. Its attribute `notes` says what was dropped or assumed.
-#' @examples
-#' ratios <- logRatios(influenza(), c("hour", 93, 0), pair = "subject")
-#' ratios[1:3, 1:4]
-#' @export
-setGeneric("logRatios", signature = "data", function(
-    data, contrast, pair = NULL, samples = NULL, study = NULL, replicate = NULL, minCells = NULL,
-    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, minCount = NULL, nJobs = NULL
-) {
-    callVerb("log_ratios", asTable = asNotedMatrix)
-})
-
 #' Group genes by their profiles
 #'
 #' `clusterProfiles()` puts each gene in one module. Missing values are allowed. Constant and mostly missing
@@ -44,6 +28,18 @@ setGeneric("clusterProfiles", signature = "profiles", function(
     modules <- callVerb("cluster")
     modules@views$given <- dim(profiles)
     modules
+})
+
+#' @section Profiles from pairs:
+#' `logRatios()` returns a genes x pairs matrix of log2 ratios of test to reference, ready to be clustered.
+#' Its attribute `notes` says what was dropped or assumed.
+#' @rdname clusterProfiles
+#' @export
+setGeneric("logRatios", signature = "data", function(
+    data, contrast, pair = NULL, samples = NULL, study = NULL, replicate = NULL, minCells = NULL,
+    assay = NULL, geneId = NULL, idMap = NULL, scale = NULL, minCount = NULL, nJobs = NULL
+) {
+    callVerb("log_ratios", asTable = asNotedMatrix)
 })
 
 #' @section Latent processes:

@@ -2,6 +2,7 @@
 % Please edit documentation in R/profiles.R
 \name{clusterProfiles}
 \alias{clusterProfiles}
+\alias{logRatios}
 \alias{decomposeProfiles}
 \alias{discordancePatterns}
 \title{Group genes by their profiles}
@@ -19,6 +20,22 @@ clusterProfiles(
   seed = NULL,
   nJobs = NULL,
   scale = NULL
+)
+
+logRatios(
+  data,
+  contrast,
+  pair = NULL,
+  samples = NULL,
+  study = NULL,
+  replicate = NULL,
+  minCells = NULL,
+  assay = NULL,
+  geneId = NULL,
+  idMap = NULL,
+  scale = NULL,
+  minCount = NULL,
+  nJobs = NULL
 )
 
 decomposeProfiles(
@@ -61,6 +78,35 @@ does so, except for the partial method.}
 
 \item{scale}{\code{"counts"}, \code{"linear"} or \code{"log"}. By default it is told from the values.}
 
+\item{data}{A \code{SummarizedExperiment} (such as a \code{DESeqDataSet} or \code{SingleCellExperiment}), \code{ExpressionSet},
+\code{DGEList}, \code{EList}, tximport list, genes x samples matrix or data frame, or a path; or a list of these,
+named after the studies.}
+
+\item{contrast}{A column of the sample data, its test level and its reference level:
+\code{c("tissue", "tumor", "normal")}. For several levels, use a list:
+\code{list("tissue", c("tumor", "cancer"), "normal")}. A named list of contrasts makes a study of each:
+\code{list(disease = c("group", "ill", "well"), drug = c("group", "treated", "ill"))}.
+Or a column of numbers, such as \code{"dose"}. Or coefficients of the design, as \code{model.matrix()} spells
+them: \code{"groupB - groupA"}, a vector of weights, or the matrix that \code{limma::makeContrasts()} gives.}
+
+\item{pair}{The column of donors. Each donor's test sample is compared with its own reference.}
+
+\item{samples}{A sample sheet (a data frame or a path), or a list with one for each data set, where
+\code{data} carries none. It is matched by sample name.}
+
+\item{study}{The column that names the studies. Reference samples with no study are shared controls.}
+
+\item{replicate, minCells}{For single cells: the column of donors or samples. Counts are summed for each
+replicate, study and group, and sums of fewer than \code{minCells} cells are left out.}
+
+\item{geneId}{The column of the gene data that names the genes. By default, the row names.}
+
+\item{idMap}{What translates gene identifiers: an \code{OrgDb}, a \code{ChipDb} or their package's name; a named
+vector; a table, or its path. Human and mouse Ensembl, Entrez and symbols need none.}
+
+\item{minCount}{The count that a gene must reach in enough samples, as in edgeR's \code{filterByExpr()}.
+0 keeps every gene.}
+
 \item{sparse}{Let each gene choose its processes. \code{FALSE} gives the singular value decomposition.}
 
 \item{result}{A \code{PydesEnrichment}.}
@@ -74,6 +120,12 @@ does so, except for the partial method.}
 \code{clusterProfiles()} puts each gene in one module. Missing values are allowed. Constant and mostly missing
 genes stay unassigned, and are named in the notes.
 }
+\section{Profiles from pairs}{
+
+\code{logRatios()} returns a genes x pairs matrix of log2 ratios of test to reference, ready to be clustered.
+Its attribute \code{notes} says what was dropped or assumed.
+}
+
 \section{Latent processes}{
 
 \code{decomposeProfiles()} explains each gene as a baseline plus its own subset of a few processes. A gene may
