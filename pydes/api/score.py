@@ -175,7 +175,15 @@ def _as_design(design: Any, notes: Notes) -> Any:
             f"{hints.parameter('design')} is a formula, which begins with ~, or a table of samples x "
             f"coefficients. There is no file {design!r}."
         )
-    return to_table(design) if is_r(design) else as_table(design, notes) if is_path(design) else design
+    if is_r(design):
+        return to_table(design)
+    try:
+        return as_table(design, notes) if is_path(design) else design
+    except InputError as error:
+        raise InputError(
+            f"The file of {hints.parameter('design')} is read like a table of expression, with samples in "
+            f"place of genes: their names first, then a column of numbers for each coefficient. {error}"
+        ) from None
 
 
 def _subsets(
