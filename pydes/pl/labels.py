@@ -45,6 +45,7 @@ def readable_names(names: Collection[str]) -> list[str]:
     return [told_apart(name) for name in names]
 
 
+@cache
 def _spelled(word: str) -> str:
     is_acronym = len(word) <= _LONGEST_ACRONYM or not word.isalpha()
     return _known_words().get(word, word if is_acronym else word.lower())

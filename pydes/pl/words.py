@@ -80,13 +80,14 @@ def courses(result: EnrichmentTables, findings: pd.DataFrame) -> list[str]:
     if result.by_study is None:
         return findings["pattern"].tolist()
     by_set = result.by_study[result.by_study["set"].isin(findings.index)].groupby("set")
-    style = f"+z.{decimals(result)}f"
+    digits = decimals(result)
     return [
-        _course(by_set.get_group(name).set_index("study"), row, style) for name, row in findings.iterrows()
+        _course(by_set.get_group(name).set_index("study"), row, digits) for name, row in findings.iterrows()
     ]
 
 
-def _course(rows: pd.DataFrame, finding: pd.Series, style: str) -> str:
+def _course(rows: pd.DataFrame, finding: pd.Series, digits: int) -> str:
+    style = f"+z.{digits}f"
     size = "" if np.isnan(finding["effect"]) else f" ({finding['effect']:{style}})"
     sides = [
         side if len(rows) == 1 else f"{side} in {_some_of(rows.index[own], len(rows))}"
@@ -96,9 +97,7 @@ def _course(rows: pd.DataFrame, finding: pd.Series, style: str) -> str:
     shared = rows["shared_effect"].dropna()
     if finding["verdict"] == "differs" and len(shared):
         ends = (f"{value:{style}} in {study}" for study, value in shared.sort_values().iloc[[0, -1]].items())
-        same = all(
-            f"{value:{style}}" == f"{rows['effect'][study]:{style}}" for study, value in shared.items()
-        )
+        same = np.allclose(shared, rows["effect"][shared.index], atol=0.5 * 10.0**-digits)
         return "from {} to {}".format(*ends) + ("" if same else ", on shared genes")
     if finding["verdict"] == "pooled":
         side = "up" if (finding["effect"] if size else rows["z"].sum()) > 0 else "down"
@@ -133,7 +132,7 @@ def remarks(result: EnrichmentTables, named: Callable[[str], str] = str) -> Iter
         nearest = result.sets["verdict_qvalue"].nsmallest(1)
         yield "No set was called."
         yield from (
-            f"The nearest is {named(name)} (q = {labels.probability(q)})."
+            f"The nearest is {named(str(name))} (q = {labels.probability(q)})."
             for name, q in nearest.items()
             if q < 1
         )

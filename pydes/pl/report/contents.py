@@ -54,7 +54,7 @@ def _sets(result: EnrichmentTables, first_screen: pd.Index) -> Contents:
     patterns = sets["pattern"].tolist()
     if result.by_study is not None:
         patterns = pattern_texts(effects.calls > 0, effects.calls < 0, list(values.columns))
-    as_published = [] if result.options["constrain"] else sets.columns.intersection(["des", "des_fdr"])
+    as_published = [name for name in ("des", "des_fdr") if name in sets and not result.options["constrain"]]
     return {
         "identifiers": sets.index,
         "names": labels.readable_names(sets.index),
@@ -77,7 +77,8 @@ def _sets(result: EnrichmentTables, first_screen: pd.Index) -> Contents:
         "effects": Rounded(values, decimals),
         "low": Rounded(effects.low, decimals),
         "high": Rounded(effects.high, decimals),
-        "shared": Rounded(data.telling_shared(effects), decimals),
+        "shared": Rounded(effects.shared, decimals),
+        "showsShared": data.telling_shared(effects).notna().any(axis="columns").to_numpy(),
         "directions": effects.calls,
         "thin": effects.thin.to_numpy(),
         "nGenes": effects.n_genes.fillna(0).to_numpy(),
@@ -94,10 +95,12 @@ def _findings_of(result: EnrichmentTables) -> np.ndarray:
 def _members(result: EnrichmentTables, genes: pd.Index) -> Contents:
     """Each set's genes: its drivers in their own order, and then the others, the clearest first."""
     members = result.measured_membership.tocoo()
-    drivers = result.sets.index.get_indexer(result.drivers["set"]), genes.get_indexer(result.drivers["gene"])
-    precedence = sparse.csr_array((np.arange(len(result.drivers), 0, -1), drivers), members.shape)
-    clarity = result.scores.z.loc[genes].abs().sum(axis="columns").to_numpy()
-    order = np.lexsort((-clarity[members.col], -precedence[members.row, members.col], members.row))
+    owners, drivers = (pd.Index(result.drivers[column]) for column in ("set", "gene"))
+    cells = result.sets.index.get_indexer(owners), genes.get_indexer(drivers)
+    precedence = sparse.csr_array((np.arange(len(drivers), 0, -1), cells), members.shape)
+    clarity = result.scores.z.loc[genes].abs().sum(axis="columns").rank(method="first").to_numpy(int)
+    rank = precedence[members.row, members.col] * len(genes) + clarity[members.col]
+    order = np.argsort(members.row.astype(np.int64) * (rank.max() + 1) - rank)
     weights = Texts(members.data[order], lambda weight: f"{weight:+.2g}".replace("-", "−"))
     return {
         "starts": result.measured_membership.indptr,

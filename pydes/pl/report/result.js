@@ -64,8 +64,7 @@ const setInStudies = (set) =>
     evidence: asQ(sets.qvalues[at]),
     size: sets.nGenes[at] ? counted(sets.nGenes[at], "gene") : "",
     isThin: sets.thin[at] && Number.isFinite(sets.effects[at]),
-    shared: sets.shared[at],
-    sharedText: written(sets.shared, at),
+    ...(sets.showsShared[set] && { shared: sets.shared[at], sharedText: written(sets.shared, at) }),
   }));
 
 const geneInStudies = (gene) =>

@@ -145,5 +145,8 @@ function setsFile(shown) {
     ...(sets.hasDirections
       ? [...byStudy("direction", (at) => sets.directions[at]), ...byStudy("qvalue", (at) => sets.qvalues[at]), ...byStudy("n_genes", (at) => sets.nGenes[at])]
       : []),
+    ...(shown.some((set) => sets.showsShared[set])
+      ? [...byStudy("shared_effect", (at) => written(sets.shared, at)), ...byStudy("thin", (at) => sets.thin[at])]
+      : []),
   ], shown);
 }

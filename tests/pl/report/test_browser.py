@@ -168,6 +168,7 @@ def test_a_study_that_measures_few_of_a_sets_genes_is_not_set_beside_the_others(
     page, rows = visit(nested, search="thin"), nested.by_study.query("set == 'THIN'")
     (widths,) = tiles(page.locator("#set-table tbody tr"))[2]
     assert list(widths < widths.max() / 2) == list(rows["thin"]) == [False, False, True, False]
+    assert saved_table(page).loc["THIN", "thin in study_3"] == "1"
     assert "Small tile" in page.inner_text("#set-table .key")
     page.click("#set-table tbody a")
     texts = page.locator("dialog figure").first.locator("text").all_text_contents()
