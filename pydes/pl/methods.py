@@ -50,6 +50,8 @@ _REFERENCES = {
     "Biometrika 73:751-754.",
     "Smyth et al. 2005": "Smyth GK, Michaud J, Scott HS (2005). Use of within-array replicate spots for "
     "assessing differential expression in microarray experiments. Bioinformatics 21:2067-2075.",
+    "Welch 1947": "Welch BL (1947). The generalization of “Student's” problem when several different "
+    "population variances are involved. Biometrika 34:28-35.",
 }
 _ADJUSTED = (
     f"P-values were adjusted over the sets (Benjamini and Hochberg 1995), and a q-value of at most "
@@ -190,6 +192,12 @@ def _from_samples(result: EnrichmentTables) -> Iterator[str]:
             f"Each gene's t-statistic{where}, from a linear model with empirical-Bayes variances as in limma "
             "(Ritchie et al. 2015), was converted to a z-score."
         )
+        sizes = design.reindex(columns=["n_test", "n_reference"])[design["scale"].notna()]
+        if _is_current(result) and (sizes["n_test"] != sizes["n_reference"]).any():
+            yield (
+                "Where few samples carried one side of the contrast, the degrees of freedom were Welch's "
+                "(Welch 1947), and the variances were scaled up if those samples were the noisier."
+            )
 
 
 def _comparison(options: dict[str, Any], design: pd.DataFrame) -> Iterator[str]:
@@ -317,7 +325,8 @@ def _verdicts(result: EnrichmentTables) -> Iterator[str]:
     yield (
         "A set has a direction in a study where it is significant and the study stands out among the studies "
         "(Benjamini and Bogomolov 2014); once it was found to replicate"
-        f"{' or to be discordant' * is_discordant}, its p-values were adjusted over its own studies alone."
+        f"{' or to be discordant' * is_discordant}, its p-values were adjusted over its own studies alone. "
+        "Opposite directions counted only where the studies also differed."
     )
     yield (
         "Its verdict is the first that holds: it reverses if it goes each way in at least "

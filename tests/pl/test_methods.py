@@ -37,7 +37,18 @@ def test_the_defaults():
             "Gail M",
             "Simes RJ",
         ],
-        ["TMM", "permuted", "adjusting", "assumed", "Cells", "one cohort", "mixture", "weights", "doubt"],
+        [
+            "TMM",
+            "permuted",
+            "adjusting",
+            "assumed",
+            "Cells",
+            "one cohort",
+            "mixture",
+            "weights",
+            "doubt",
+            "Welch",
+        ],
     )
 
 
@@ -171,6 +182,13 @@ def test_one_study_is_compared_with_no_other(sized):
     result = pydes.enrich(sized.scores[["study_2"]], sized.members, center=False)
     present = ["one study with", "taken to be real", "grouped as a finding"]
     assert_says(result, present, ["pooled", "Cochran", "discordant", "Heller", "rests on"])
+
+
+def test_unequal_groups():
+    simulated = pydes.simulate.expression(n_studies=2, paired=False, **SMALL)
+    sheet = simulated.data.obs
+    data = simulated.data[(sheet["group"] == "test") | (sheet["study"] == "study_1")].copy()
+    assert_says(pydes.enrich(pydes.score(data, CONTRAST), simulated.gene_sets), ["Welch BL"], [])
 
 
 def test_weighted_sets(sized):

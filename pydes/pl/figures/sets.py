@@ -38,13 +38,7 @@ def effects(result: EnrichmentTables, sets: Sets = N_SETS, *, max_q: float | Non
     names, verdicts, every = beside.index, beside["verdict"], data.set_effects(result)
     values, thin = every.values.loc[names], every.thin.loc[names]
     dots = data.directions(every, max_q).loc[names]
-    comparable = values.mask(thin)
-    limit = colour_limit(comparable.to_numpy())
-    # A few real changes among many quiet cells are no outliers.
-    if (called := comparable.where(dots != 0)).notna().any(axis=None):
-        limit = max(limit, colour_limit(called.to_numpy()))
-    if (verdicts == "").all():  # or mere noise would take the strongest colours
-        limit = colour_limit(np.array([_PALING * limit]))
+    limit = effects_limit(values.mask(thin), dots, verdicts)
     return Grid(
         title=title,
         notes=[
@@ -62,6 +56,17 @@ def effects(result: EnrichmentTables, sets: Sets = N_SETS, *, max_q: float | Non
         dots=dots,
         thin=thin,
     )
+
+
+def effects_limit(comparable: pd.DataFrame, dots: pd.DataFrame, verdicts: pd.Series) -> float:
+    """How far the colours of some sets x studies reach."""
+    limit = colour_limit(comparable.to_numpy())
+    # A few real changes among many quiet cells are no outliers.
+    if (called := comparable.where(dots != 0)).notna().any(axis=None):
+        limit = max(limit, colour_limit(called.to_numpy()))
+    if (verdicts == "").all():  # or mere noise would take the strongest colours
+        limit = colour_limit(np.array([_PALING * limit]))
+    return limit
 
 
 def _findings(result: EnrichmentTables, n: int) -> tuple[str, pd.DataFrame]:

@@ -9,6 +9,7 @@ from pydes.io.genes.translation import current_symbols, recognise
 from pydes.pl import data, figures, labels, palette, words
 from pydes.pl.figures import wording
 from pydes.pl.figures.kinds import Figure, Scale, colour_limit
+from pydes.pl.figures.sets import effects_limit
 from pydes.pl.report.packing import Rounded, Texts, probabilities
 from pydes.results.enrichment import EnrichmentTables
 from pydes.results.pattern_texts import pattern_texts
@@ -17,6 +18,7 @@ from pydes.stats.constants import LEVEL
 Contents = dict[str, object]
 
 _PATTERN_WIDTH = 200
+_NEAREST = 10  # sets, which set the colours where there is no finding
 
 
 def contents(result: EnrichmentTables, first_screen: pd.Index) -> Contents:
@@ -49,8 +51,9 @@ def _sets(result: EnrichmentTables, first_screen: pd.Index) -> Contents:
     values, label = effects.values, wording.capitalised(effects.scale)
     is_sized = effects.low.notna().any(axis=None)
     decimals = words.decimals(result) if is_sized else 2
-    shown = first_screen if len(first_screen) else sets.index
-    limit = colour_limit(values.mask(effects.thin).loc[shown].to_numpy())
+    shown = first_screen if len(first_screen) else sets.index[:_NEAREST]
+    dots = data.directions(effects, None).loc[shown]
+    limit = effects_limit(values.mask(effects.thin).loc[shown], dots, sets["verdict"][shown])
     patterns = sets["pattern"].tolist()
     if result.by_study is not None:
         patterns = pattern_texts(effects.calls > 0, effects.calls < 0, list(values.columns))

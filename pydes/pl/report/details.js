@@ -34,7 +34,7 @@ const GENE_DIRECTION = `p ≤ ${notes.level} in that study, not adjusted.`;
 const otherName = (table, row) => (table.identifiers[row] === table.names[row] ? "" : table.identifiers[row]);
 
 function geneFigure(gene, width) {
-  const rows = [...geneInStudies(gene), ...pooled(genes.overall, gene)];
+  const rows = withPooled(geneInStudies(gene), genes.overall, gene);
   return figure(width, forestFigure(genes.names[gene], otherName(genes, gene), rows, genes.scale.label, `Filled: ${GENE_DIRECTION}`), true);
 }
 
@@ -105,7 +105,7 @@ function setDetail(set, sought, width) {
       ${pattern ? `${capitalised(pattern)}.` : sets.hasDirections ? "It has a direction in no study." : ""}</p>
     ${findingLine(set)}
     ${doubtsAbout(rows)}
-    ${figure(width, forestFigure(sets.names[set], subtitle, [...rows, ...pooled(sets.overall, set)], sets.scale.label, filled), true)}
+    ${figure(width, forestFigure(sets.names[set], subtitle, withPooled(rows, sets.overall, set), sets.scale.label, filled), true)}
     ${facts(
       ...overallFacts(sets.overall, set),
       [`Rich in ${event} genes`, N_STUDIES > 1 && asQ(sets.eventQ[set])],

@@ -91,7 +91,7 @@ function drawGenes({ search }) {
 function countLine(state, matches, nHidden) {
   const nFindings = new Set(matches.map(({ set }) => sets.findings[set]).filter((finding) => finding >= 0)).size;
   const leader = sets.identifiers.indexOf(state.finding);
-  const within = leader >= 0 ? `, under the finding ${sets.names[leader]}` : nFindings ? `, with ${counted(nFindings, "finding")}` : "";
+  const within = leader >= 0 ? `, under the finding ${sets.names[leader]}` : nFindings ? `, with ${counted(nFindings, "finding")}` : ", with no verdict";
   const nothing = `No tested set ${state.search && !part("gene-matches").childElementCount ? "or measured gene " : ""}matches.`;
   const hidden = `The filters hide ${counted(nHidden, state.search ? "matching set" : "set")}. `;
   return [

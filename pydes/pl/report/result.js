@@ -70,9 +70,10 @@ const setInStudies = (set) =>
 const geneInStudies = (gene) =>
   inStudies(genes, gene, (at) => ({ evidence: written(genes.z, at) && `z = ${written(genes.z, at)}` }));
 
-function pooled(overall, row) {
-  if (!Number.isFinite(overall?.effect[row])) return [];
-  return [{ name: "Pooled", ...estimate(overall.effect, overall, row), evidence: asQ(overall.pooled[row]), isPooled: true }];
+/** The studies' rows, and where several measured it, one that pools them. */
+function withPooled(rows, overall, row) {
+  if (!Number.isFinite(overall?.effect[row]) || rows.filter(({ value }) => Number.isFinite(value)).length < 2) return rows;
+  return [...rows, { name: "Pooled", ...estimate(overall.effect, overall, row), evidence: asQ(overall.pooled[row]), isPooled: true }];
 }
 
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

@@ -184,7 +184,8 @@ def test_any_measured_gene_is_found_with_its_numbers(visit, sized):
         gene = scores.z.index[at]
         page.fill("[name=search]", gene.upper())
         own = pd.DataFrame({part: getattr(estimates, part)[at] for part in ("effect", "low", "high")})
-        assert printed(page.locator("#gene-matches")) == as_printed(pd.concat([own, pooled.loc[[gene]]]))
+        together = as_printed(pooled.loc[[gene]]) if own["effect"].count() > 1 else []
+        assert printed(page.locator("#gene-matches")) == as_printed(own) + together
         assert (
             page.locator("#gene-matches text", has_text="not measured").count() == own["effect"].isna().sum()
         )
