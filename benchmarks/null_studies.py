@@ -25,7 +25,7 @@ def pathways() -> dict[str, list[str]]:
 def null_cohort(name: str) -> pd.DataFrame:
     """Log2 values of the expressed genes."""
     values = pd.read_csv(DATA / "null" / name / "expression.tsv.gz", sep="\t", index_col=0)
-    if name == "gtex_salivary":
+    if name in ("gtex_salivary", "carcinosarcoma"):
         values = values[values.median(axis=1) >= 10]
         typical = np.log2(values + 1).mean(axis=1)
         depths = 2 ** np.log2(values + 1).sub(typical, axis=0).median()
