@@ -12,7 +12,7 @@ from pydes import defaults
 from pydes.api.as_scores import ScoresLike, as_scores
 from pydes.api.fit import fit_and_note
 from pydes.api.preparing import Settings, check_scores, match_sets
-from pydes.checks.studies import agreement
+from pydes.checks.studies import mostly_agree
 from pydes.errors import InputError
 from pydes.io.genes.collections import GeneSets
 from pydes.io.genes.translation import gene_symbols
@@ -182,7 +182,12 @@ def enrich(
         rests = pd.DataFrame(lost, names[leading], studies)
         return Enrichment(
             findings=tables.findings_table(
-                set_table, overall["effect"], drivers, rests, checked.studies["doubt"], agreement(checked.z)
+                set_table,
+                overall["effect"],
+                drivers,
+                rests,
+                checked.studies["doubt"],
+                mostly_agree(checked.z),
             ),
             sets=set_table,
             by_study=tables.by_study_table(sets, order, names, studies),

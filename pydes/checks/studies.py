@@ -44,6 +44,11 @@ def agreement(z: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def mostly_agree(z: pd.DataFrame) -> bool:
+    """Whether most pairs of studies do."""
+    return bool(np.triu(np.sign(agreement(z).fillna(0) - _NO_AGREEMENT), 1).sum() > 0)
+
+
 def has_one_sign(z: np.ndarray) -> bool:
     """Whether one study's z-scores go the same way so nearly all that they cannot be those of all genes."""
     return bool(min(np.sum(z > 0), np.sum(z < 0)) < _RAREST_SIGN * np.sum(np.abs(z) > 0))

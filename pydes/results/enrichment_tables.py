@@ -129,9 +129,9 @@ def findings_table(
     drivers: pd.DataFrame,
     rests_on: pd.DataFrame,
     doubts: pd.Series,
-    agreement: pd.DataFrame,
+    studies_agree: bool,
 ) -> pd.DataFrame:
-    """`rests_on` is leading sets x studies. Replication leads where most pairs of studies agree."""
+    """`rests_on` is leading sets x studies. Replication leads where the studies agree."""
     leaders, own = rests_on.index, sets.loc[rests_on.index]
     leading = drivers[drivers["set"].isin(leaders)].groupby("set").head(_LEADING_GENES)
     genes = leading.get("symbol", leading["gene"]).groupby(leading["set"]).agg(", ".join)
@@ -147,7 +147,7 @@ def findings_table(
         ),
         "doubtful": (rests_on & (doubts != "")).any(axis=1),
     }
-    order = _WHERE_STUDIES_AGREE if np.triu(np.sign(agreement.fillna(0)), 1).sum() > 0 else VERDICTS
+    order = _WHERE_STUDIES_AGREE if studies_agree else VERDICTS
     return pd.DataFrame(columns, leaders).iloc[
         np.argsort(verdict_ranks(own["verdict"], order), kind="stable")
     ]

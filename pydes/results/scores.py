@@ -23,7 +23,7 @@ from pydes.scoring.fingerprints import Fingerprints
 from pydes.spelling import clean_labels
 from pydes.stats.analysis import GeneRows
 from pydes.stats.estimates import Estimates
-from pydes.stats.genes import Genes, common_level, gene_estimates
+from pydes.stats.genes import Genes, common_level, gene_estimates, known_median
 from pydes.stats.noise import Noise
 from pydes.stats.pooling import pool_studies, pooled_correlation
 from pydes.stats.verdicts import Rules
@@ -113,7 +113,12 @@ class Scores(Result):
         z, levels, n_studies = self.z.to_numpy(float), self.levels.to_numpy(float), self.z.shape[1]
         estimates = replace(self.estimates, min_effect=min_effect)
         noise = Noise.from_studies(
-            self.noise or [None] * n_studies, z, self._stated, correlation, independent
+            self.noise or [None] * n_studies,
+            z,
+            known_median(estimates.df),
+            self._stated,
+            correlation,
+            independent,
         )
         depths = (
             self.design["depth"].to_numpy(float) if "depth" in self.design else np.full(n_studies, np.nan)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pydes.stats.constants import LEVEL, THIN_COVERAGE, WEIGHT_OF_THE_WHOLE
+from pydes.stats.constants import LEVEL, WEIGHT_OF_THE_WHOLE
 from pydes.stats.covariance import Covariance
 from pydes.stats.estimates import Estimates
 from pydes.stats.events import Event
@@ -69,8 +69,9 @@ class SetRows(Rows):
 
     @property
     def thin(self) -> np.ndarray:
+        """Where a study lacks most of what the best-covered study measured of a set."""
         covered = abs(self.weights) @ self.genes.estimates.measured
-        return covered < THIN_COVERAGE * covered.max(axis=1, keepdims=True)
+        return 2 * covered < covered.max(axis=1, keepdims=True)
 
     @cached_property
     def eligible(self) -> np.ndarray:

@@ -9,7 +9,7 @@ GENE_CORRELATION = 0.1
 PRIOR_DF = 2.0
 """What that correlation is worth beside residuals: enough to steady two samples a group, and no more."""
 
-TABLE_DF = 12.0
+TABLE_DF = 20.0
 """What it is worth with no residuals. Real sets stray from it about as a variance on so many df does."""
 
 FEWEST_GENES = 100
@@ -38,9 +38,6 @@ LEAST_SHARE = 0.01
 
 SHARED_SIGNAL = 1 / 3
 """A set follows better ones whose genes carry this much of its signal. At half, cell cycle is two."""
-
-THIN_COVERAGE = 0.5
-"""With less of a set than this, beside the study that has most of it, an effect is mostly of other genes."""
 
 SIGNATURE_GENES = 200
 """A disease's signature. More genes bring in noise, and with fewer it is a single pathway."""

@@ -44,18 +44,20 @@ class Noise:
         cls,
         noise: Sequence[StudyNoise | None],
         z: np.ndarray,
+        df: np.ndarray,
         stated: np.ndarray,
         gene_correlation: float | None,
         independent: bool,
     ) -> Self:
-        """`stated` is the correlation between tables where it is known, and else NaN."""
+        """`df` is that of each study's typical gene. `stated` is the correlation between tables, or NaN."""
         own = [
             study or StudyNoise(np.zeros((len(z), 0), np.float32), np.zeros(0, int), 0.0) for study in noise
         ]
         is_table, apart = np.array([study is None for study in noise]), ~np.eye(len(own), dtype=bool)
-        for_tables = (
-            (GENE_CORRELATION, TABLE_DF) if gene_correlation is None else (gene_correlation, _EXACT_DF)
-        )
+        # A small study's errors are unsure too, and a table that does not give its size may be small.
+        df = np.where(np.isinf(df), TABLE_DF, df)
+        assumed = GENE_CORRELATION, 1 / (1 / TABLE_DF + 1 / df)
+        for_tables = assumed if gene_correlation is None else (gene_correlation, _EXACT_DF)
         unknown = np.isnan(stated) & np.outer(is_table, is_table) & apart & (not independent)
         return cls(
             np.ascontiguousarray(np.hstack([study.residuals for study in own])),

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from pydes.stats.covariance import Covariance, Part
-from pydes.stats.estimates import Estimates, widened_df
+from pydes.stats.estimates import Estimates
 from pydes.stats.genes import Genes, known_mean
 
 
@@ -31,7 +31,8 @@ def set_estimates(genes: Genes, weights: sparse.csr_array) -> tuple[Estimates, C
         for own_residuals in (residuals, residuals - exposure[:, noise.studies] * noise.shared_by_all(errors))
     )
     error, net_error = (np.sqrt(part.diagonal) + 0 * scale for part in (covariance, net))
-    df = widened_df(covariance.df, covariance.of_noise.diagonal, error**2)
+    # Satterthwaite's would square the ratio, but τ² is no sure thing: shared noise moves it too.
+    df = covariance.df * error**2 / np.maximum(covariance.of_noise.diagonal, 1e-30)
     return Estimates(effect * scale, error, df, shift * scale, net_error, own.min_effect), covariance
 
 

@@ -35,7 +35,7 @@ class Transcription:
         )
         drawing = self.T * np.sum(w**2)
         v, net = noise + np.diag(drawing), net + np.diag(drawing)
-        return w @ self.beta, m, v, net, (self.d + 2) * (v / noise) ** 2, np.diag(noise) + drawing
+        return w @ self.beta, m, v, net, (self.d + 2) * v / noise, np.diag(noise) + drawing
 
     def each_way(self, w):
         a, m, v, net, df, _ = self.estimate(w)
