@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import pydes
-from benchmarks.profiles_reference import recovery
+from benchmarks.profiles.reference import recovery
 from pydes import InputError, simulate
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import betaln, logsumexp
 
-from benchmarks.profiles_reference import MCLUST_PASSES, one_hot, partial_pass, scikit_learn_from
+from benchmarks.profiles.reference import MCLUST_PASSES, one_hot, partial_pass, scikit_learn_from
 from pydes import simulate
 from pydes.profiles import dirichlet
 from pydes.profiles.dirichlet import DirichletMixture

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.profiles_reference import one_hot
+from benchmarks.profiles.reference import one_hot
 from pydes import simulate
 from pydes.profiles.dirichlet import DirichletMixture
 from pydes.profiles.em import Fit, run_em

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 import pydes
 from benchmarks.harness import Figure, against, output_of, peak_megabytes, seconds
-from benchmarks.profiles_reference import one_hot, partial_pass, scikit_learn_from
-from benchmarks.profiles_yeast import read_arrays
+from benchmarks.profiles.reference import one_hot, partial_pass, scikit_learn_from
+from benchmarks.profiles.yeast import read_arrays
 from pydes import simulate
 from pydes.profiles.em import Clusters, Mixture
 from pydes.profiles.partial import PartialMixture

@@ -4,7 +4,7 @@ import tracemalloc
 from collections.abc import Iterator
 
 from benchmarks.harness import Figure, against, seconds
-from benchmarks.job import Job
+from benchmarks.timing.job import Job
 
 
 def run() -> Iterator[Figure]:

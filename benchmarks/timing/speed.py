@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pydes
 from benchmarks.harness import Figure, against, in_turns, output_of, peak_megabytes, seconds
-from benchmarks.job import Job
+from benchmarks.timing.job import Job
 
 _LIMMA = """
 folder <- commandArgs(TRUE)
@@ -51,7 +51,7 @@ def run() -> Iterator[Figure]:
         "leave_one_out with 28 studies", "times one enrich", each / whole, None, 8, against(each, whole)
     )
 
-    peak = peak_megabytes("from benchmarks.job import Job; Job.simulate(n_sets=30_000).run()")
+    peak = peak_megabytes("from benchmarks.timing.job import Job; Job.simulate(n_sets=30_000).run()")
     yield Figure("The job with 30,000 sets", "peak MB of the whole process", peak, None, 800)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 import pydes
 from benchmarks.harness import Figure, against, seconds
-from benchmarks.job import Job
+from benchmarks.timing.job import Job
 from pydes.paper import em
 from pydes.paper.expectation import expectation, to_blocks
 from pydes.paper.mixture import CONSTRAINED, fit_mixture, starting_point

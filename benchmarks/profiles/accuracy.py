@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import pydes
 from benchmarks.harness import Figure, output_of
-from benchmarks.profiles_reference import MCLUST_PASSES, one_hot, recovery, scikit_learn_from
+from benchmarks.profiles.reference import MCLUST_PASSES, one_hot, recovery, scikit_learn_from
 from pydes import simulate
 from pydes.profiles.em import Clusters, Mixture
 from pydes.profiles.partial import PartialClusters, PartialMixture

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pydes
 from benchmarks.harness import Figure, against, in_turns, output_of, seconds
-from benchmarks.job import Job
+from benchmarks.timing.job import Job
 
 PYDES = Path(sys.executable).with_name("pydes")
 
