@@ -287,7 +287,7 @@ class Scores(Result):
             tables["noise_correlation"] = self.noise_correlation.rename_axis(index="study")
         if self.renamed is not None:
             tables["renamed"] = self.renamed.rename_axis("identifier").to_frame("gene")
-        arrays = {"df": self.df.to_numpy(), "levels": self.levels.to_numpy()}
+        arrays: dict[str, np.ndarray] = {"df": self.df.to_numpy(), "levels": self.levels.to_numpy()}
         for position, study in enumerate(self.noise or ()):
             if study is not None:
                 arrays |= {f"{part}_{position}": np.atleast_1d(it) for part, it in vars(study).items()}

@@ -56,6 +56,9 @@ def read_studies(
     thin: list[ThinStudyError] = []
     for data_set, expression in data.items():
         label, stated = labels[data_set], scale or expression.scale
+        if expression.matrix is None and min_cells == defaults.MIN_CELLS:
+            # A container records its sums of cells. A sheet's column counts only if the user sets the limit.
+            roles[data_set] = [own.drop(columns="n_cells", errors="ignore") for own in roles[data_set]]
         cohort = load_cohort(expression, roles[data_set], models[data_set], stated, n_jobs, label, notes)
         members = _members(cohort, models[data_set], data_set, label)
         scales = _scales(cohort, {name: rows for name, (_, rows) in members.items()}, stated, data_set)

@@ -54,8 +54,8 @@ def rests_on(
         for verdict in set(verdicts):
             own = verdicts == verdict
             for study in range(z.shape[1]):
-                rest = (np.delete(values, study, axis=1) for values in (levels[leaders[own]], z[own]))
-                found[own, study] = from_directions(verdict, *rest, rules=rules)
+                rest, signs = (np.delete(values, study, axis=1) for values in (levels[leaders[own]], z[own]))
+                found[own, study] = from_directions(verdict, rest, signs, rules)
         return found
 
     lost = counted(sets.levels) > LEVEL

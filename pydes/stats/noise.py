@@ -88,10 +88,8 @@ class Noise:
     def shared_by_all(self, errors: np.ndarray) -> np.ndarray:
         """The residuals of the mean effect of each study's genes."""
         errors = np.nan_to_num(errors).astype(np.float32)
-        means = (
-            errors.T @ self.residuals / np.float32(np.maximum(np.count_nonzero(errors, axis=0), 1))[:, None]
-        )
-        return means[self.studies, np.arange(len(self.studies))]
+        totals = (errors.T @ self.residuals)[self.studies, np.arange(len(self.studies))]
+        return totals / np.count_nonzero(errors, axis=0).clip(1).astype(np.float32)[self.studies]
 
     def beyond_shift(self, errors: np.ndarray) -> Self:
         """Without the noise that all genes share, which goes when their shift does."""

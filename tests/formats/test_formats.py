@@ -114,7 +114,8 @@ def test_nothing_is_lost_in_writing_it_again(stored, kind, tmp_path):
 @pytest.mark.parametrize("kind", [*TABLES, "scan"])
 def test_any_one_table_may_be_sorted_in_a_spreadsheet(stored, kind, tmp_path):
     expected = read_folder(stored / kind)
-    for number, (name, by) in enumerate((name, by) for name in expected.tables for by in (0, 1)):
+    written = [name for name in expected.tables if (stored / kind / f"{name}.tsv").exists()]
+    for number, (name, by) in enumerate((name, by) for name in written for by in (0, 1)):
         folder = shutil.copytree(stored / kind, tmp_path / str(number))
         resave(folder / f"{name}.tsv", by, list(SAVED_AS)[number % len(SAVED_AS)])
         assert_same_record(read_folder(folder), expected, rtol=0.006)
@@ -153,7 +154,8 @@ def test_results_saved_in_r_plot_and_have_findings(stored, rscript):
     code = """library(pydes)
     results <- readRDS(commandArgs(TRUE)[1])
     pdf(NULL)
-    for (figure in c(lapply(results, plot), list(plotSetGenes(results$enrichment, maxGenes = 5)))) print(figure)
+    figures <- c(lapply(results, plot), list(plotSetGenes(results$enrichment, maxGenes = 5)))
+    for (figure in figures) print(figure)
     cat(findings(results$enrichment)$set)"""
     printed = rscript(code, stored / "results.rds")
     assert printed.split() == list(pydes.load(stored / "enrichment").findings.index)
