@@ -102,7 +102,7 @@ class Formula:
         """Each once, and main effects before interactions."""
         return replace(self, terms=tuple(sorted(dict.fromkeys(terms), key=len)))
 
-    def joined(self, sheet: pd.DataFrame, source: str, notes: Notes) -> pd.DataFrame:
+    def joined(self, sheet: pd.DataFrame, in_order: bool, source: str, notes: Notes) -> pd.DataFrame:
         """The sheet with the columns that came with the formula."""
         tables = [] if self.table is None else [self.table]
         for name, values in self.outside.items():
@@ -113,17 +113,30 @@ class Formula:
                 tables.append(pd.DataFrame(values).set_axis(labels, axis=1))
         for table in tables:
             kept = sheet.loc[:, ~sheet.columns.isin(table.columns)]
-            sheet = pd.concat([kept, _aligned(table, sheet.index, source, notes)], axis=1)
+            sheet = pd.concat([kept, _aligned(table, sheet.index, in_order, source, notes)], axis=1)
         return sheet
 
 
-def _aligned(table: pd.DataFrame, samples: pd.Index, source: str, notes: Notes) -> pd.DataFrame:
-    """Rows go by their names, or by position if they are only numbered."""
+def _aligned(
+    table: pd.DataFrame, samples: pd.Index, in_order: bool, source: str, notes: Notes
+) -> pd.DataFrame:
+    """Rows go by their names. Numbered ones go by position, if the sheet was `in_order` with the data."""
     rows, names = clean_labels(table.index), clean_labels(samples)
     is_numbered = rows.str.isdigit().all()
-    if rows.is_unique and (set(rows) == set(names) if is_numbered else names.isin(rows).any()):
+    are_names = rows.is_unique and (set(rows) == set(names) if is_numbered else names.isin(rows).any())
+    # Where the samples are numbered too, rows 1, 2, 3 may be their names or may only count them.
+    may_count = is_numbered and rows.tolist() in (
+        [str(at + start) for at in range(len(rows))] for start in (0, 1)
+    )
+    if are_names and not may_count:
         return table.set_axis(rows).reindex(names).set_axis(samples)
     if is_numbered and len(rows) == len(names):
+        if not in_order or (are_names and not rows.equals(names)):
+            raise InputError(
+                f"The model's rows are only numbered, and the samples of {source} stand in another order "
+                "than in the sample sheet or by number. Name each row after its sample, or put the data, the "
+                "sheet and the model in one order."
+            )
         notes.add("assumed", "The model's rows have no sample names, and are taken in the order of the data.")
         return table.set_axis(samples)
     raise InputError(

@@ -102,7 +102,10 @@ def _models(
     data: Mapping[str, Expression], request: Request, labels: Mapping[str, str], notes: Notes
 ) -> tuple[dict[str, list[Model]], dict[str, list[pd.DataFrame]]]:
     """Each data set's model and samples for each contrast. What the sheets get wrong is refused here."""
-    sheets = {name: request.formula.joined(one.samples, one.source, notes) for name, one in data.items()}
+    sheets = {
+        name: request.formula.joined(one.samples, one.in_sheet_order, one.source, notes)
+        for name, one in data.items()
+    }
     require_columns({data[name].source: sheet for name, sheet in sheets.items()}, request, notes)
     models, roles = {}, {}
     for name, expression in data.items():

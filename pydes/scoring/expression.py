@@ -39,6 +39,8 @@ class Expression:
         The genes' names, indexed by the identifiers that the user's map turned into them.
     other_names
         The genes as each other column of the source names them, by the column's name.
+    in_sheet_order
+        Whether the sample sheet listed the samples in the order of `values`.
     """
 
     values: Matrix
@@ -52,6 +54,7 @@ class Expression:
     renamed: pd.Series | None = None
     other_names: dict[str, pd.Series] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    in_sheet_order: bool = True
 
 
 def best_rows(genes: pd.Index, means: np.ndarray, notes: Notes, *, study: str = "") -> np.ndarray:

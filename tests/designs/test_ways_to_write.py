@@ -209,3 +209,21 @@ def test_between_donors_the_degrees_of_freedom_follow_the_donors():
     assert_allclose(
         scores.z, stats.norm.ppf(stats.t.cdf(scores.effects / scores.errors, scores.df)), atol=1e-7
     )
+
+
+def test_numbered_rows_are_refused_where_the_sheet_and_the_data_differ_in_order():
+    data = cohort(n_genes=100)
+    values, sheet, model = data.to_df().T, data.obs[::-1], matrix(data)[::-1]
+    expected = pydes.score(data, "tumor", design=model).effects
+    assert_allclose(pydes.score(values, "tumor", samples=sheet, design=model).effects, expected)
+    for given in (values, data):
+        with pytest.raises(InputError, match="only numbered"):
+            pydes.score(given, "tumor", samples=sheet, design=model.reset_index(drop=True))
+
+
+def test_row_numbers_do_not_pass_for_the_names_of_numbered_samples():
+    data = cohort(n_genes=100)
+    data.obs_names = [str(number) for number in range(data.n_obs)[::-1]]
+    assert pydes.score(data, "tumor", design=matrix(data)).z.notna().any().all()
+    with pytest.raises(InputError, match="only numbered"):
+        pydes.score(data, "tumor", design=matrix(data).reset_index(drop=True))

@@ -62,9 +62,9 @@ def expression_from_container(
             "they were read as its fill value, usually zeros. If they held data, copy the folder again."
         )
         matcher.notes.add("warning", message, gaps, study=matcher.study)
-    samples = container.obs
+    samples, match = container.obs, None
     if matcher.sheets:
-        added, _ = matcher.describe(matcher.best(Names(clean_labels(samples.index).tolist())))
+        added, match = matcher.describe(matcher.best(Names(clean_labels(samples.index).tolist())))
         samples = overlaid(samples, added)
     design, block = container.uns.get("design"), container.uns.get("block")
     layers = {other: matrix for other, matrix in container.matrices.items() if other != name}
@@ -85,6 +85,7 @@ def expression_from_container(
         scale=container.uns.get("X_scale") if name == "X" else None,
         other_names={str(column): var[column] for column in var if is_gene_name(column)},
         roles={"block": block} if isinstance(block, str) and block in samples else {},
+        in_sheet_order=match is None or match.keeps_order,
     )
     return with_cell_types(expression, container.uns, is_chosen=layer is not None)
 

@@ -99,9 +99,8 @@ def expression_from_count_files(found: CountFiles, gene_id: str | None, matcher:
     scale = None if found.quantifier == ONE_COLUMN else "counts"  # a column alone may hold anything
     layers = {_LENGTHS: counts[:, :, 1]} if counts.shape[2] == 2 else {}
     values = np.ascontiguousarray(counts[:, :, strand])
-    return Expression(
-        values, genes, samples, matcher.source, layers, "counts" if layers else None, scale=scale
-    )
+    joined = Expression(values, genes, samples, matcher.source, layers, "counts" if layers else None)
+    return replace(joined, scale=scale, in_sheet_order=not matcher.sheets or match.keeps_order)
 
 
 def are_transcripts(data: object) -> bool:

@@ -102,7 +102,8 @@ def _expression(matrix: pd.DataFrame, match: Match | None, matcher: Matcher) -> 
         if not match.listed.all():
             matrix, samples = matrix.loc[:, match.listed], samples[match.listed]
     matrix = _floats(matrix, matcher.source, matcher.notes, matcher.study)
-    return Expression(matrix.to_numpy().T, matrix.index, samples, matcher.source)
+    in_order = match is None or match.keeps_order
+    return Expression(matrix.to_numpy().T, matrix.index, samples, matcher.source, in_sheet_order=in_order)
 
 
 def _floats(matrix: pd.DataFrame, source: str, notes: Notes, study: str = "") -> pd.DataFrame:

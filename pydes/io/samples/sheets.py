@@ -79,6 +79,10 @@ class Match(NamedTuple):
         return int(self.listed.sum())
 
     @property
+    def keeps_order(self) -> bool:
+        return bool(np.all(np.diff(self.rows[self.listed]) > 0))
+
+    @property
     def is_outright(self) -> bool:
         """Whether the sheet has several of the names whole, and not as a part of longer ones."""
         return self.sheet.positional or len({*Names(self.entries.tolist()).loose} & {*self.names.loose}) > 1
