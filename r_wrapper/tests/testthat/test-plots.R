@@ -110,3 +110,10 @@ test_that("a file is written as its name says, and bad options are refused", {
     expect_error(plotEffects(result, maxQ = TRUE), "maxQ .* not TRUE", class = "pydesInputError")
     expect_error(plotSets(scores), "result of enrichSets", class = "pydesInputError")
 })
+
+test_that("heat maps are drawn of studies that were read from tables", {
+    read <- suppressWarnings(enrichSets(readResults(zScores(scores), columns = "z"), sets))
+    for (plot in list(plotEffects, plotDirections, plotSetGenes, plotAgreement)) {
+        expect_setequal(as.character(ggplot2::ggplot_build(plot(read))$plot$data$study), c("A", "B", "C"))
+    }
+})
