@@ -102,7 +102,12 @@ class Request:
             )
         terms, names = _covariates(covariates)
         stated = None if design is None else as_formula(design, "design")
-        roles["block"] = roles.get("block") or (stated or terms or Formula()).block
+        blocks = [
+            name for name in (roles.get("block"), (stated or terms or Formula()).block) if name is not None
+        ]
+        if len(set(map(column_key, blocks))) > 1:
+            raise InputError(f"A model has one block, but this one has {listing(blocks)}. Leave one out.")
+        roles["block"] = next(iter(blocks), None)
         named = {role: name for role, name in roles.items() if name is not None}
         request = cls(parse_contrasts(contrast), terms, stated, named, names, bool(two_groups_for))
         for role, name in request.columns():

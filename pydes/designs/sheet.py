@@ -16,7 +16,7 @@ from pydes.notes import Notes
 from pydes.spelling import column_key
 
 COVARIATE = "covariate "  # begins the name of each of the model's columns in a table of roles
-_MATRIX_PART = "\t"  # parts the name of a matrix from the number of its column, there
+_MATRIX_PART = "\0"  # parts the name of a matrix from the number of its column, there
 _CELL_COUNTS = ["ncells", "n_cells"]
 
 

@@ -227,3 +227,15 @@ def test_row_numbers_do_not_pass_for_the_names_of_numbered_samples():
     assert pydes.score(data, "tumor", design=matrix(data)).z.notna().any().all()
     with pytest.raises(InputError, match="only numbered"):
         pydes.score(data, "tumor", design=matrix(data).reset_index(drop=True))
+
+
+def test_a_random_effect_is_not_lost_to_another_block():
+    with pytest.raises(InputError, match="one block, but this one has 'batch', 'patient'"):
+        pydes.score(cohort(n_genes=100), CONTRAST, design="~ tissue + (1 | patient)", block="batch")
+
+
+def test_a_columns_name_may_hold_a_tab():
+    data = cohort(n_genes=100)
+    expected = pydes.score(data, "quality").z
+    data.obs["RNA\tquality"] = data.obs.pop("quality")
+    assert_allclose(pydes.score(data, "RNA\tquality").z, expected)
