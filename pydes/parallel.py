@@ -49,6 +49,16 @@ def run_tasks(
                 advance()
 
 
+def meanwhile(work: Callable[[], Outcome], n_jobs: int | None) -> Callable[[], Outcome]:
+    """Begin `work` on a second thread, if `n_jobs` allows one. Call what this returns for its outcome."""
+    if _thread_count(n_jobs) == 1:
+        return work
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(work)
+    thread.shutdown(wait=False)
+    return future.result
+
+
 def one_blas_thread() -> AbstractContextManager[object]:
     """Keep linear algebra on one thread, which fixes its rounding, and never waits for a busy core."""
     return _native_libraries(len(sys.modules)).limit(limits=1)

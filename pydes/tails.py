@@ -47,7 +47,8 @@ def t_log_p(t: ArrayLike, df: ArrayLike) -> np.ndarray:
     size, df = np.broadcast_arrays(np.abs(np.asarray(t, float)), np.asarray(df, float))
     p = 2 * special.stdtr(df, -size)
     with np.errstate(divide="ignore", invalid="ignore"):
-        log_p = np.where(np.isinf(df), np.log(2) + special.log_ndtr(-size), np.log(p))
+        log_p, normal = np.asarray(np.log(p)), np.isinf(df)
+    log_p[normal] = np.log(2) + special.log_ndtr(-size[normal])
     far = (p < _UNDERFLOW) & np.isfinite(size) & np.isfinite(df)
     if far.any():
         log_p[far] = _far_log_p(size[far], df[far])

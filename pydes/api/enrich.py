@@ -19,7 +19,7 @@ from pydes.io.genes.translation import gene_symbols
 from pydes.notes import Notes
 from pydes.paper.des import enrichment_scores, posterior_fdr
 from pydes.paper.posterior import event_probability
-from pydes.parallel import one_blas_thread, run_tasks
+from pydes.parallel import meanwhile, one_blas_thread, run_tasks
 from pydes.pl.report import render
 from pydes.pl.summary import for_notebook, for_terminal
 from pydes.results import enrichment_tables as tables
@@ -159,16 +159,19 @@ def enrich(
 
     with one_blas_thread():
         sets = SetRows(checked.genes, settings.rules, tested.membership, settings.sizes)
-        gene_table = tables.gene_table(sets, genes, studies)
-        beyond_noise = BeyondNoise(sets.pvalue_anywhere(gene_table["fdr"].min()), sets.event.adjective)
+        ranking = meanwhile(partial(tables.best_first, sets, names), n_jobs)  # which takes every set's tests
         model, posterior, des = _as_published(checked.z, sets, constrain, notes)
+        gene_table = tables.gene_table(sets, genes, studies)
+        states, shares, order = tables.gene_states(sets), tables.direction_shares(sets), ranking()
+        studies_table = meanwhile(partial(tables.by_study_table, sets, order, names, studies), n_jobs)
+        beyond_noise = BeyondNoise(sets.pvalue_anywhere(gene_table["fdr"].min()), sets.event.adjective)
         if not constrain:
             gene_table = gene_table.assign(probability=posterior, fdr=posterior_fdr(posterior))
 
-        order = tables.best_first(sets, names)
         members, verdicts = member_scores(sets)[order], sets.verdicts[0]
         leaders = order[group_leaders(verdicts[order], abs(sets.weights[order]) * members.power(2))]
         leading = order[(leaders == order) & (verdicts[order] != "")]
+        by_study = studies_table()
         lost = rests_on(sets, leading, partial(_rerun, sets, n_jobs=n_jobs, executor=executor))
 
         set_table = tables.set_table(sets, gene_table["probability"].to_numpy(), names, studies)
@@ -190,17 +193,17 @@ def enrich(
                 mostly_agree(checked.z),
             ),
             sets=set_table,
-            by_study=tables.by_study_table(sets, order, names, studies),
+            by_study=by_study,
             overall=overall,
             genes=gene_table if symbols is None else gene_table.assign(symbol=symbols),
             drivers=drivers,
-            directions=pd.DataFrame(tables.direction_shares(sets)[order], names[order], studies),
+            directions=pd.DataFrame(shares[order], names[order], studies),
             model=model,
             notes=notes.table(),
             studies=checked.studies,
             collections=tested.collections,
             beyond_noise=beyond_noise,
-            states=pd.DataFrame(tables.gene_states(sets), gene_table.index, studies),
+            states=pd.DataFrame(states, gene_table.index, studies),
             measured_membership=sets.weights[order],
             scores=scores,
             options=scores.options | settings.options(),

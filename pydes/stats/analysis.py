@@ -1,11 +1,11 @@
 """The tests of all genes, and of all sets, in one collection of studies."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from pydes.caching import cached_property
 from pydes.stats.constants import LEVEL, WEIGHT_OF_THE_WHOLE
 from pydes.stats.covariance import Covariance
 from pydes.stats.estimates import Estimates
@@ -131,9 +131,10 @@ class SetRows(Rows):
         rest = rest if tested.all() else replace(rest, weights=self.weights[tested])
         # Each study's estimates stand as they were. Nor need genes be gone through for sets that agree.
         vars(rest)["own"] = self.estimates[np.ix_(tested, kept)], self.own[1].among(tested, kept)
-        if "" not in asked and not any(
-            self.discordant_qvalues[rows].min() <= LEVEL for rows in asked.values()
-        ):
+        vars(rest.estimates)["z"] = self.estimates.z[np.ix_(tested, kept)]
+        if "" in asked or any(self.discordant_qvalues[rows].min() <= LEVEL for rows in asked.values()):
+            vars(rest.genes.estimates)["z_each_way"] = [z[:, kept] for z in self.genes.estimates.z_each_way]
+        else:
             vars(rest)["discordant_qvalues"] = np.ones(tested.sum())
         for verdict, rows in asked.items():
             if (rows & tested).any():

@@ -1,11 +1,14 @@
 """Each row's covariance between studies, kept as a sum of parts, which is far smaller than a matrix a row."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
 from typing import Self
 
 import numpy as np
 from scipy import sparse
+
+from pydes.caching import cached_property
 
 
 @dataclass(frozen=True)
@@ -88,12 +91,12 @@ class Covariance:
             replace(self, noise=(*self.noise, self.suspected)) if self.suspected.correlation.any() else self
         )
 
-    @property
+    @cached_property
     def diagonal(self) -> np.ndarray:
-        return np.sum([part.sd**2 * part.correlation.diagonal() for part in self.parts], axis=0)
+        return reduce(np.add, (part.sd**2 * part.correlation.diagonal() for part in self.parts))
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        return np.sum([part.times(weights) for part in self.parts], axis=0)
+        return reduce(np.add, (part.times(weights) for part in self.parts))
 
     def scaled(self, factors: np.ndarray) -> Self:
         noise, drawing = (tuple(part.scaled(factors) for part in kind) for kind in (self.noise, self.drawing))

@@ -1,13 +1,13 @@
 """An effect, its error and its degrees of freedom. Every z-score, p-value and interval comes from them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy import special
 
 from pydes import tails
+from pydes.caching import cached_property
 from pydes.stats.constants import LEVEL
 
 
@@ -32,7 +32,7 @@ class Estimates:
         parts = {name: getattr(self, name)[index] for name in ("effect", "error", "df", "shift", "net_error")}
         return replace(self, **parts)
 
-    @property
+    @cached_property
     def measured(self) -> np.ndarray:
         return ~np.isnan(self.effect)
 

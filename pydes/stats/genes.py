@@ -1,11 +1,11 @@
 """Each gene's estimates in each study, as the tests see them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from pydes.caching import cached_property
 from pydes.stats.estimates import Estimates
 from pydes.stats.noise import Noise
 

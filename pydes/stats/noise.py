@@ -6,12 +6,12 @@ shrinks variances. A study that comes as a table has no samples, and keeps its p
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from pydes.caching import cached_property
 from pydes.noise import StudyNoise
 from pydes.stats.constants import GENE_CORRELATION, PRIOR_DF, TABLE_DF
 from pydes.stats.correlation import study_correlation
@@ -87,14 +87,19 @@ class Noise:
 
     def shared_by_all(self, errors: np.ndarray) -> np.ndarray:
         """The residuals of the mean effect of each study's genes."""
-        errors = np.nan_to_num(errors).astype(np.float32)
+        errors = _single(errors)
         totals = (errors.T @ self.residuals)[self.studies, np.arange(len(self.studies))]
         return totals / np.count_nonzero(errors, axis=0).clip(1).astype(np.float32)[self.studies]
 
     def beyond_shift(self, errors: np.ndarray) -> Self:
         """Without the noise that all genes share, which goes when their shift does."""
-        precisions = np.nan_to_num(1 / errors).astype(np.float32)[:, self.studies]
-        return replace(self, residuals=self.residuals - self.shared_by_all(errors) * precisions)
+        shared = self._by_column(1 / errors)
+        shared *= self.shared_by_all(errors)
+        return replace(self, residuals=np.subtract(self.residuals, shared, out=shared))
+
+    def _by_column(self, values: np.ndarray) -> np.ndarray:
+        """Genes x studies, with a study's column repeated for each of its residuals'."""
+        return _single(values).repeat(np.bincount(self.studies, minlength=len(self.df)), axis=1)
 
     @cached_property
     def linked(self) -> np.ndarray:
@@ -115,15 +120,16 @@ class Noise:
         residuals = self.residuals * (errors * np.sqrt(share))[:, self.studies]
         return self._covariance(residuals, errors**2 * (1 - share), df)
 
-    def sums(self, weights: sparse.csr_array, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def sums(self, weights: sparse.csc_array, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The residuals of each row of ``weights @ effects``, and its variance under the prior.
 
         The prior has members move together, as their signs say.
         """
-        errors, weights = np.nan_to_num(errors).astype(np.float32), weights.astype(np.float32)
+        errors, weights = _single(errors), weights.astype(np.float32)
         independent, together = weights.power(2) @ errors**2, (abs(weights) @ np.abs(errors)) ** 2
         prior = independent + self.prior_correlation * (together - independent)
-        return weights @ (self.residuals * errors.take(self.studies, axis=1)), prior
+        scaled = self._by_column(errors)
+        return weights @ np.multiply(scaled, self.residuals, out=scaled), prior
 
     def of_sums(self, residuals: np.ndarray, prior: np.ndarray) -> Covariance:
         df = self.df + self.prior_df
@@ -138,3 +144,10 @@ class Noise:
             own = MeasuredPart(np.sqrt(measured), self.correlation, residuals, self.studies, self.units)
             noise = (own, Part(np.sqrt(prior), self.correlation))
         return Covariance(noise, df, self.linked, replace(whole, correlation=self.suspected))
+
+
+def _single(values: np.ndarray) -> np.ndarray:
+    """In the precision and layout of the residuals, with 0 for NaN."""
+    single = values.astype(np.float32, order="C")
+    single[np.isnan(single)] = 0
+    return single

@@ -18,10 +18,10 @@ from pydes.stats.genes import Genes, known_mean
 def set_estimates(genes: Genes, weights: sparse.csr_array) -> tuple[Estimates, Covariance]:
     """`weights` is sets x genes. A study that measured only one gene of a set has no estimate of it."""
     own, noise, measured = genes.estimates, genes.noise, genes.estimates.measured
-    values = np.nan_to_num(np.hstack([own.effect, genes.random_effects, measured * genes.center]))
-    effect, shift, exposure = np.hsplit(weights @ values, 3)
-    total, squares = abs(weights) @ measured, weights.power(2) @ measured
-    scale = 1 / np.where(gene_counts(weights, measured) > 1, total, np.nan)
+    weights = weights.tocsc()  # by columns, a product reads the genes in order, in half the time
+    effect, shift = (weights @ np.where(measured, values, 0) for values in (own.effect, genes.random_effects))
+    exposure, total, squares, counts = _weight_sums(weights, measured)
+    exposure, scale = exposure * genes.center, 1 / np.where(counts > 1, total, np.nan)
 
     errors = np.where(measured, own.error, 0)
     drawing = _spread(own.effect, errors, noise.correlation).scaled(np.sqrt(squares))
@@ -41,7 +41,14 @@ def gene_counts(weights: sparse.csr_array, measured: np.ndarray) -> np.ndarray:
 
 
 def unweighted(weights: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(weights.nnz), weights.indices, weights.indptr), weights.shape)
+    return type(weights)((np.ones(weights.nnz), weights.indices, weights.indptr), weights.shape)
+
+
+def _weight_sums(weights: sparse.csc_array, measured: np.ndarray) -> list[np.ndarray]:
+    """Σw, Σ|w|, Σw² and the number of each set's measured genes. For plain sets, these are all one."""
+    if (weights.data == 1).all():
+        return [weights @ measured] * 4
+    return [kind @ measured for kind in (weights, abs(weights), weights.power(2), unweighted(weights))]
 
 
 def _spread(effects: np.ndarray, errors: np.ndarray, noise_correlation: np.ndarray) -> Part:

@@ -1,11 +1,11 @@
 """From rows of estimates to directions, and from directions to verdicts."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from pydes import defaults
+from pydes.caching import cached_property
 from pydes.errors import InputError, require_count
 from pydes.stats import meta
 from pydes.stats.constants import LEVEL

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from pydes.caching import cached_by_identity
 from pydes.datasets.reference import Species
 from pydes.errors import InputError, listing
 from pydes.io.genes.translation import as_symbols, recognise
@@ -47,6 +48,7 @@ _TYPES = {
 _ANY_TYPE = re.compile("|".join(f"({form})" for form in _TYPES.values()))
 
 
+@cached_by_identity
 def undecorated(genes: pd.Index) -> pd.Index:
     """Without a version, _PAR_Y, a GFF's "gene:", the ".0" of a number, or a second name joined to it."""
     bare = _bare(genes)
@@ -188,6 +190,7 @@ def in_any_case(known: pd.Index, wanted: pd.Index, found: np.ndarray) -> np.ndar
     return completed
 
 
+@cached_by_identity
 def in_capitals(genes: pd.Index) -> pd.Index:
     return pd.Index(list(map(str.upper, genes.tolist())), dtype=object)
 

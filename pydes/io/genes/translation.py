@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pydes.caching import cached_by_identity
 from pydes.datasets.reference import SPECIES, Species, gene_map, symbols
 
 _CODING_GENES, _SAMPLE = 20_000, 2_000
@@ -32,6 +33,7 @@ class Naming(NamedTuple):
         return f"{self.species} {_KINDS[self.kind]}"
 
 
+@cached_by_identity
 def recognise(genes: pd.Index) -> Naming | None:
     """The naming that has most of `genes`, or whose coding genes most of them are. None for other species."""
     distinct = genes.unique()
@@ -52,6 +54,7 @@ def recognise(genes: pd.Index) -> Naming | None:
     return None
 
 
+@cached_by_identity
 def as_symbols(genes: pd.Index, naming: Naming, species: Species) -> pd.Index:
     """One symbol a gene. With `species` "human", a mouse gene is named after its human counterpart."""
     if naming.kind == "symbols":
@@ -66,7 +69,7 @@ def as_symbols(genes: pd.Index, naming: Naming, species: Species) -> pd.Index:
 
 def gene_symbols(genes: pd.Index) -> pd.Series | None:
     """Each gene's symbol, or else its identifier. None if they are symbols already, or of no known naming."""
-    names = genes.astype(str)
+    names = genes if genes.inferred_type == "string" else genes.astype(str)
     if (naming := recognise(names)) is None or naming.kind == "symbols":
         return None
     return pd.Series(as_symbols(names, naming, naming.species), genes, name="symbol")

@@ -28,7 +28,7 @@ class Responsiveness:
         surplus = opposed - usual * possible
         self._sums = np.hstack([surplus, surplus**2])
 
-    def least_pvalues(self, membership: sparse.csr_array) -> np.ndarray:
+    def least_pvalues(self, membership: sparse.csc_array) -> np.ndarray:
         """A floor for each set's p-value: this test's own, which falls away fast below LEVEL."""
         surplus, squares = np.hsplit(membership @ self._sums, 2)
         z = surplus / np.sqrt(squares + 1e-30)

@@ -40,6 +40,7 @@ class GeneByGene:
             weights = sparse.hstack([weights > 0, weights < 0], format="csr")
         members = unweighted(weights)
         counts = self.random.counts(members if self.eligible.all() else members[:, self.eligible])
+        members = members.tocsc()  # its products take half the time
         noise, df = self._noise_of(members)
         # Random sets already vary by each gene's own noise. What the set's genes share comes on top.
         sampling = self.random.variance(counts)
@@ -53,10 +54,10 @@ class GeneByGene:
     def genome_pvalue(self) -> float:
         """All genes as one set, against noise alone."""
         genome = self.eligible * (np.arange(len(self.values)) < len(self.values) / (1 + self.is_signed))
-        variance, df = self._noise_of(sparse.csr_array(genome[None].astype(float)))
+        variance, df = self._noise_of(sparse.csc_array(genome[None].astype(float)))
         return float(special.stdtr(df, -(genome @ self.values) / np.sqrt(variance))[0])
 
-    def _noise_of(self, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    def _noise_of(self, members: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
         """The variance of each set's evidence, and its degrees of freedom (Satterthwaite 1946)."""
         covariance = self.noise.of_sums(*self.noise.sums(members, self.weights))
         if self.responsiveness is None:
