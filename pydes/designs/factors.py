@@ -14,6 +14,8 @@ from pydes.notes import Notes
 from pydes.spelling import clean_label
 
 _BLANKS = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"}
+_QUOTES = "'\""
+_STRAY_MARKS = ".,;:_ " + _QUOTES  # a plus or minus has a meaning, as in CD4+
 
 
 def as_level(value: object) -> str:
@@ -53,6 +55,13 @@ def as_factor(
     positions = np.array([*(position_of.get(key, -1) for key in keys), -1])
     levels = pd.Index([min(spellings[key]) for key in ordered], dtype=object)
     return pd.Categorical.from_codes(positions[codes], levels, getattr(column.dtype, "ordered", False))
+
+
+def lookalikes(labels: Iterable[str]) -> list[str]:
+    """Those that differ from another only in letter case, or in stray marks at their ends, as "ill." does."""
+    distinct = pd.Index(list(dict.fromkeys(labels)), dtype=object)
+    bare = distinct.map(lambda label: as_level(label).casefold().rstrip(_STRAY_MARKS).lstrip(_QUOTES))
+    return distinct[bare.duplicated(keep=False)].tolist()
 
 
 def as_covariate(column: pd.Series, notes: Notes) -> np.ndarray | pd.Categorical:

@@ -1,13 +1,13 @@
 """Reads the roles that the user named out of a sample sheet: group, study, donor and the model's columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from pydes import hints
 from pydes.designs.contrasts import Groups, how_to_write
-from pydes.designs.factors import as_covariate, as_factor, as_numbers, in_model_order
+from pydes.designs.factors import as_covariate, as_factor, as_numbers, in_model_order, lookalikes
 from pydes.designs.formula import sheet_column, sheet_columns
 from pydes.designs.request import GROUP, Model, Request
 from pydes.designs.variables import Values
@@ -85,6 +85,7 @@ def read_roles(sheet: pd.DataFrame, model: Model, source: str, label: str, notes
         for number, column in enumerate(columns, 1):
             part = f"{_MATRIX_PART}{number}" if len(columns) > 1 else ""
             parts[COVARIATE + name + part] = _model_column(column, name, model, notes)
+    _warn_of_lookalikes(parts.values(), model, label, notes)
     roles = pd.DataFrame(parts, index=sheet.index)
     for variable in model.formula.variables:
         if variable.makes_levels:  # from the whole sheet, so that every study has the same reference level
@@ -93,6 +94,21 @@ def read_roles(sheet: pd.DataFrame, model: Model, source: str, label: str, notes
     if roles.empty or (isinstance(model.contrast, Groups) and not roles["test"].any()):
         raise InputError(f"{source}: every test sample has a blank study or replicate. Fill in the sheet.")
     return roles
+
+
+def _warn_of_lookalikes(columns: Iterable[Values], model: Model, label: str, notes: Notes) -> None:
+    """They are not merged, since R's make.names turns CD4+ into "CD4.". The contrast may list them."""
+    contrast, found = model.contrast, []
+    for column in columns:
+        if isinstance(column, pd.Categorical) and (alike := lookalikes(column.categories)):
+            is_meant = isinstance(contrast, Groups) and (
+                contrast.keep_case or contrast.matches(alike, contrast.test + contrast.reference).all()
+            )
+            found += [] if is_meant else alike
+    message = (
+        "Labels that differ only in punctuation are separate levels. If they are one, correct the sheet."
+    )
+    notes.add_if_any("warning", message, dict.fromkeys(found), study=label)
 
 
 def _sides(sheet: pd.DataFrame, model: Model, source: str, notes: Notes) -> dict[str, Values]:

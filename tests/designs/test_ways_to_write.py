@@ -239,3 +239,14 @@ def test_a_columns_name_may_hold_a_tab():
     expected = pydes.score(data, "quality").z
     data.obs["RNA\tquality"] = data.obs.pop("quality")
     assert_allclose(pydes.score(data, "RNA\tquality").z, expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"design": "~ tissue"}])
+def test_a_label_with_a_stray_full_stop_is_named_unless_the_contrast_lists_it(options):
+    data = cohort(n_genes=100)
+    expected = pydes.score(data, CONTRAST).z
+    data.obs["tissue"] = data.obs["tissue"].astype(str)
+    data.obs.loc[data.obs["tissue"].eq("tumor").idxmax(), "tissue"] = "tumor."
+    with pytest.warns(PydesWarning, match=r"only in punctuation.*'tumor', 'tumor\.'\)"):
+        pydes.score(data, CONTRAST, **options)
+    assert_allclose(pydes.score(data, ("tissue", ["tumor", "tumor."], "normal")).z, expected)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from pydes.designs.factors import as_level
+from pydes.designs.factors import lookalikes
 from pydes.errors import InputError, listing
 from pydes.io.genes.identifiers import positions
 from pydes.io.genes.set_weights import Sets, weighted_sets
@@ -42,7 +42,9 @@ def sets_from_table(table: pd.DataFrame, source: str, genes: pd.Index, notes: No
             raise InputError(f"In {source}, the gene {gene!r} has no set. Name the set on every row.")
         if name:
             sets.setdefault(name, []).append(gene)
-    _warn_of_lookalikes(list(sets), source, notes)
+    # A set's name is typed anew on each row. But the fly's dl and Dl may each name a set of targets.
+    message = f"Some sets in {source} have nearly the same name. If they are one set, spell it in one way."
+    notes.add_if_any("warning", message, lookalikes(sets))
     return sets if weights is None else weighted_sets(names, members, weights, source, notes)
 
 
@@ -66,13 +68,6 @@ def _split_off_weights(
 
 def _has_negatives(cells: pd.Series) -> bool:
     return any(re.match(r"[-−][\d.,]", str(cell)) for cell in cells.unique())
-
-
-def _warn_of_lookalikes(names: list[str], source: str, notes: Notes) -> None:
-    """A set's name is typed anew on each row. But the fly's dl and Dl may each name a set of targets."""
-    alike = pd.Index([as_level(name).casefold().rstrip(".") for name in names]).duplicated(keep=False)
-    message = f"Some sets in {source} have nearly the same name. If they are one set, spell it in one way."
-    notes.add_if_any("warning", message, pd.Index(names)[alike])
 
 
 def _lacks_header(table: pd.DataFrame, genes: pd.Index) -> bool:
