@@ -15,6 +15,7 @@ from pydes.errors import InputError, listing
 from pydes.io.genes.translation import as_symbols, recognise
 from pydes.notes import Notes
 from pydes.spelling import UNUSABLE, clean_labels
+from pydes.stats.constants import FEWEST_GENES
 
 MIN_OVERLAP = 0.2
 """Sources that share less than this part of the smaller one name their genes in different ways."""
@@ -25,7 +26,7 @@ _DECORATED = (
     r"([Ee](?i:ns[a-z]*[gtp])\d{11})(?=[._])(?:\.\d+(?:_\d+)?)?(?i:_PAR_Y)?|([NX][MR]_\d+)\.\d+|(\d+)\.0+"
     r"|gene[-:]([A-Za-z].*)"
 )
-_JOINTS, _UNTYPED = ("|", ";", ":", ",", "/", " ", "_", "-"), ("other", "symbol")
+_JOINTS, _UNTYPED = ("|", ";", ":", ",", "/", " ", "_", "-", "."), ("other", "symbol")
 _MONTH = r"(?i:jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)\.?"
 _DATE = (
     rf"\d\d?[-./] ?{_MONTH}(?:[-./ ]\d+)?|\d{{4}}-\d\d-\d\d(?:[ Tt][\d:]+)?|\d\d?/\d\d?/\d+"
@@ -57,7 +58,7 @@ def undecorated(genes: pd.Index) -> pd.Index:
         return bare  # gene_1, gene_2 and so on are only numbered
     for joint in _JOINTS:
         n_joined = sum(name.count(joint) in (1, 2) for name in sample)  # more make a variant's or a locus's
-        if 2 * n_joined > len(sample) and identifier_type(bare) in _UNTYPED:
+        if 2 * n_joined > len(sample) and identifier_type(bare) in _UNTYPED and not recognise(bare):
             fields = [name.split(joint) for name in bare.tolist()]
             parts = [_bare(pd.Index([own[at].strip(" ()") for own in fields], dtype=str)) for at in (0, -1)]
             for part in _telling_parts(parts, bare.nunique()):
@@ -77,7 +78,14 @@ def _telling_parts(parts: list[pd.Index], n_names: int) -> Iterator[pd.Index]:
     # TP53_S15 is a site in a gene. In a joined name, each part tells most rows apart by itself.
     are_names = all(2 * part.nunique() > n_names for part in parts)
     symbols = [part for part in parts if are_names and identifier_type(part) == "symbol"]
-    yield from filter(recognise, stable + symbols)
+    for part in stable + symbols:
+        if naming := recognise(part):
+            # A few small numbers are Entrez identifiers by chance, so the other part must bear them out.
+            is_sure = naming.kind != "entrez" or n_names >= FEWEST_GENES
+            if is_sure or any(
+                np.mean(as_symbols(part, naming, naming.species) == own) > 0.5 for own in symbols
+            ):
+                yield part
     yield from (part for part in stable if part[0].startswith("ENS"))
     yield from parts * parts[0].equals(parts[1])
 
@@ -165,9 +173,7 @@ def label_positions(known: pd.Index, wanted: pd.Index) -> np.ndarray:
         return found
     bare_known, bare_wanted = undecorated(known), undecorated(wanted)
     found[missing] = first_positions(bare_known, bare_wanted[missing])
-    found = in_any_case(bare_known, bare_wanted, found)
-    # One name alone, such as GENE_2, can pass for two that are joined.
-    return in_any_case(known, wanted, found) if len(wanted) == 1 else found
+    return in_any_case(bare_known, bare_wanted, found)
 
 
 def in_any_case(known: pd.Index, wanted: pd.Index, found: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import pytest
 
 from pydes import InputError
 from pydes.io.genes.across_studies import harmonise
-from pydes.io.genes.identifiers import find_gene, identifier_type, positions, tidy
+from pydes.io.genes.identifiers import find_gene, identifier_type, positions, tidy, undecorated
 from pydes.io.samples.data_sets import as_expressions
 from pydes.notes import Notes
 from pydes.scoring.expression import best_rows
@@ -154,3 +154,18 @@ def test_a_vector_with_gaps_is_a_map(gap):
 def test_a_genes_variants_keep_their_own_names():
     pairs = ["ENSG00000000001.5_12_345_C_T", "ENSG00000000001.5_12_678_G_A"]
     assert tidy(pairs, Notes()).tolist() == pairs
+
+
+@pytest.mark.parametrize(
+    ("written", "bare"),
+    [
+        (["GENE_2"], ["GENE_2"]),
+        (["gene_2", "other_9"], ["gene_2", "other_9"]),
+        (["NKX2-1", "NKX3-2"], ["NKX2-1", "NKX3-2"]),
+        (["TP53|7157", "MYC|4609"], ["7157", "4609"]),
+        (["ENSG00000141510.TP53", "ENSG00000136997.MYC"], ["ENSG00000141510", "ENSG00000136997"]),
+        (["AC008993.1", "AL627309.5"], ["AC008993.1", "AL627309.5"]),
+    ],
+)
+def test_a_name_is_split_only_where_its_parts_name_one_gene(written, bare):
+    assert undecorated(pd.Index(written)).tolist() == bare
