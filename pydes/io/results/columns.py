@@ -96,7 +96,7 @@ def result_columns(table: pd.DataFrame) -> dict[int, str]:
 def name_unused(table: pd.DataFrame, read: Collection[ContrastColumns], source: str, notes: Notes) -> None:
     """A column that restates none of those in use may be a contrast that is lost, and so is a warning."""
     used = {at for contrast in read for at in contrast.roles.values()}
-    unused = [at for at in result_columns(table) if at not in used]
+    unused = sorted({*result_columns(table), *_labelled_scores(table)} - used)
     # limma's F test is of all contrasts at once.
     doubted = (at for at in unused if column_key(table.columns[at]) != "fpvalue")
     is_lost = any(all(follows(table, at, other) < ALIKE for other in used) for at in doubted)
@@ -106,6 +106,15 @@ def name_unused(table: pd.DataFrame, read: Collection[ContrastColumns], source: 
     )
     is_warning = is_lost and not any(contrast.stated for contrast in read)
     notes.add_if_any("warning" if is_warning else "dropped", message, table.columns[unused])
+
+
+def _labelled_scores(table: pd.DataFrame) -> Iterator[int]:
+    """Columns such as "liver_zscore". With no label, a statistic is that of the test beside it."""
+    for at, name in enumerate(table.columns):
+        for label, bare in _readings(name):
+            is_score = KNOWN_NAMES[bare] in ("statistic", *SCORE_SCALES) and bare not in _GROUP_INITIALS
+            if is_score and column_key(label) not in ("", *_NO_CONTRAST) and numbers(table, at).min() < 0:
+                yield at
 
 
 def is_adjusted(name: object) -> bool:

@@ -51,7 +51,7 @@ def tables_in(path: Path, sheets: Collection[str], notes: Notes) -> dict[str, pd
     if not tables:
         raise InputError(f"No sheet of {path} holds a table of numbers.")
     skipped = [name for name in pages if name not in tables]
-    notes.add_if_any("dropped", "Sheets with no table of numbers were left out.", skipped)
+    notes.add_if_any("dropped", "Sheets of words or whole numbers, such as counts, were left out.", skipped)
     return tables if len(tables) > 1 else {"": tables.popitem()[1]}
 
 

@@ -14,7 +14,7 @@ USUAL_NAMES = {
     "pvalue": "pvalue pval pvals pvalues p rawp rawpvalue prchisq prf prt prz",
     "log10p": "log10p log10pvalue log10pval neglog10p neglog10pvalue neglog10pval "
     "minuslog10p minuslog10pvalue",
-    "effect": "log2foldchange logfc log2fc logfoldchange lfc log2ratio logratio lnfoldchange lnfc "
+    "effect": "log2foldchange logfc log2fc logfoldchange lfc l2fc log2ratio logratio lnfoldchange lnfc "
     "log10fc effect effectsize estimate beta coef coefficient yi foldchange fc ratio",
     "fold_change": "",
     "error": "lfcse se stderr stderror standarderror sei",

@@ -67,3 +67,9 @@ def test_contrasts_whose_columns_are_not_named_alike_are_all_read(effects_first)
 def test_half_a_contrast_is_named_in_a_warning(effect, p):
     with pytest.warns(PydesWarning, match="B' look like results"):
         assert list(read_results({"A": wide([("logFC A", "p A"), (effect, p)])}).z) == ["A"]
+
+
+def test_another_contrasts_scores_are_named():
+    table = LIMMA.add_prefix("liver ").assign(kidney_zscore=z_scores(7))
+    with pytest.warns(PydesWarning, match="'kidney_zscore' look like results"):
+        assert_z(read_results(table), Z)
