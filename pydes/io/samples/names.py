@@ -42,7 +42,7 @@ class Names:
         """Each name's entry, or -1: the same text, else one that is respelled, else one in a file's path."""
         exact = {entry: at for at, entry in enumerate(entries.written) if entry}
         found = np.array([exact.get(name, -1) for name in self.written], dtype=int)
-        for pairs in (_respelled, _in_paths):
+        for pairs in (_respelled, _in_paths, _without_shared_ending):
             names = set(np.flatnonzero(found < 0).tolist())
             spare = set(range(len(entries))) - set(found.tolist()) if names else set()
             if not spare:
@@ -78,6 +78,21 @@ def _respelled(
     listed = _sole((entries.loose[at], at) for at in spare)
     wanted = _sole((names.loose[at], at) for at in unmatched if names.loose[at] in listed)
     return [(at, listed[spelling]) for spelling, at in wanted.items()]
+
+
+def _without_shared_ending(
+    names: Names, unmatched: set[int], entries: Names, spare: set[int]
+) -> Iterable[tuple[int, int]]:
+    """If nothing else matched: the one ending, as in s1raw or s1.1, that leaves a name for every entry."""
+    if not 1 < len(entries) == len(spare) <= len(unmatched) <= LIMITS["samples"]:
+        return []
+    listed, by_ending = _sole(zip(entries.loose, range(len(entries)), strict=True)), defaultdict(list)
+    for at, name in enumerate(names.loose):
+        for cut in range(1, len(name)):
+            if name[:cut] in listed and not name[cut].isdigit():  # s10 is not s1
+                by_ending[name[cut:]].append((at, listed[name[:cut]]))
+    whole = [pairs for pairs in by_ending.values() if len(pairs) == len(entries)]
+    return whole[0] if len(whole) == 1 else []
 
 
 def _in_paths(

@@ -162,3 +162,17 @@ def test_an_unnamed_column_of_genes_may_come_last(tmp_path, corner, genes):
     rows = table.assign(gene=genes).to_csv(sep="\t", index=False, header=False)
     (tmp_path / "a.tsv").write_text("\t".join(table.columns) + f"{corner}\n{rows}")
     np.testing.assert_allclose(pydes.read_results(tmp_path / "a.tsv").z.loc[genes], table[["stat"]])
+
+
+@pytest.mark.parametrize("ending", ["raw", ".1", "_2"])
+def test_any_ending_that_all_samples_share_is_looked_past(ending):
+    sheet = pd.DataFrame({"sample": [f"s{number}" for number in range(1, 13)], "group": ["ill", "well"] * 6})
+    values = pd.DataFrame(np.random.default_rng(0).normal(8, 1, (50, 12)), columns=sheet["sample"])
+    values, contrast = values.rename(index="g{}".format), ("group", "ill", "well")
+    renamed = values.add_suffix(ending).iloc[:, ::-1]
+    expected = pydes.score(values, contrast, samples=sheet).z
+    pd.testing.assert_frame_equal(pydes.score(renamed, contrast, samples=sheet).z, expected)
+    with pytest.raises(pydes.InputError, match="No column of the sample sheet names the samples"):
+        pydes.score(
+            renamed.join(values.add_suffix("tpm" if ending == "raw" else ".9")), contrast, samples=sheet
+        )
