@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from pydes import hints
 from pydes.api.load import from_record
 from pydes.designs.formula import Formula, is_formula
 from pydes.errors import InputError
@@ -27,7 +28,18 @@ _PART_NAMES = re.compile("col|fact|var|ref|control|ctrl|base|denom|test", re.IGN
 
 def read_arguments(arguments: Value) -> dict[str, Any]:
     """An argument that is NULL is left to the verb's default."""
-    return {name: _READERS.get(name, _plain)(value) for name, value in arguments.items() if value is not NULL}
+    readers = {name: _READERS.get(name, _plain) for name, _ in arguments.items()}
+    for name, value in arguments.items():
+        if is_frame(value) and readers[name] in (_plain, _sequence):
+            raise InputError(f"{hints.parameter(name)} cannot be a data frame.")
+    return {name: readers[name](value) for name, value in arguments.items() if value is not NULL}
+
+
+def refuse_flag(name: str, value: object) -> None:
+    """For an argument that is no flag. As a name, TRUE would be looked up in Python's spelling."""
+    first = value[0] if isinstance(value, list) and value else value
+    if isinstance(first, bool):
+        raise InputError(f"{hints.parameter(name)} takes names or numbers, not {hints.literal(value)}.")
 
 
 def _plain(value: Value, named: bool = False) -> Any:

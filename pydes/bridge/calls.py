@@ -9,7 +9,7 @@ import pandas as pd
 
 import pydes
 from pydes import hints
-from pydes.bridge.arguments import read_arguments
+from pydes.bridge.arguments import read_arguments, refuse_flag
 from pydes.bridge.plots import for_ggplot
 from pydes.bridge.views import AnyResult, views
 from pydes.errors import InputError
@@ -32,6 +32,8 @@ def call(name: str, arguments: Value) -> Value:
         is_required = parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD
         if is_required and parameter.name not in keywords:
             raise InputError(f"{hints.parameter(parameter.name)} must not be NULL.")
+        if parameter.name in keywords and "bool" not in str(parameter.annotation):
+            refuse_flag(parameter.name, keywords[parameter.name])
     return reply(_described(verb(**keywords)))
 
 

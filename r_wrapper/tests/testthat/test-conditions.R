@@ -15,6 +15,8 @@ test_that("a refusal is a classed error in R's own words", {
 test_that("no refusal shows Python's syntax or an internal class", {
     said <- function(call) conditionMessage(tryCatch(call, pydesInputError = identity))
     expect_match(said(enrichSets(scores, sets, minEffect = TRUE)), "not TRUE")
+    expect_match(said(plotForest(result, TRUE)), "not TRUE")
+    expect_match(said(signatureReversal(scores, sheet)), "disease cannot be a data frame")
     expect_match(said(enrichSets(scores, sets, event = c("a", "b"))), 'not c("a", "b")', fixed = TRUE)
     expect_match(said(enrichSets(result, sets)), "a data frame .* not the result of enrichSets")
     expect_match(said(readResults(se)), "An R data set is not a table")
