@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the R code, then builds and checks the package: its tests, its examples and its vignette.
+# Lints the R code, then builds and checks the package: its tests and its examples.
 # Usage: scripts/check_r.sh PYTHON, where PYTHON has the core's dependencies.
 set -euo pipefail
 
@@ -17,12 +17,6 @@ echo 'options(repos = paste0("file://", Sys.getenv("EMPTY_REPOSITORY")))' >offli
 export EMPTY_REPOSITORY=$scratch R_PROFILE_USER=$scratch/offline.R
 
 R CMD build "$root/r_wrapper"
-# Where Python fails, the vignette is built without running its code.
-tar -xzf pydes_*.tar.gz pydes/inst/doc/pydes.html
-if grep -q 'before Python was set up' pydes/inst/doc/pydes.html; then
-    echo "The vignette's code did not run. pydes::pydesDoctor() says why." >&2
-    exit 1
-fi
 _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual --no-vignettes pydes_*.tar.gz
 if grep -q '^Status:.*WARNING' pydes.Rcheck/00check.log; then
     exit 1

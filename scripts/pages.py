@@ -1,11 +1,11 @@
-"""Runs the code blocks of the README, docs/ and vignettes/.
+"""Runs the code blocks of the README, docs/ and the vignettes.
 
 A page's blocks run in order in one empty folder, with one live process a language. A block under the line
 ``<!-- not run: REASON -->`` is only parsed. A page with the line ``<!-- data: reversals/hypoxia -->`` finds a
 copy of that folder of the public data, as ``hypoxia``. Where the data are absent, that page is only parsed.
 
-The tests use this module, and ``make vignettes`` calls it to renew what pages show: a ``text`` block straight
-after a code block, and the pictures in ``figures/``.
+A page shows its output in a ``text`` block straight after a code block, and its pictures from ``figures/``.
+The tests compare that output with what the code prints, and ``make vignettes`` renews both.
 """
 
 import os
@@ -22,7 +22,11 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("vignettes/*.md"))]
+PAGES = [
+    page
+    for pattern in ("README.md", "docs/*.md", "vignettes/*.md", "r_wrapper/vignettes/*.Rmd")
+    for page in sorted(ROOT.glob(pattern))
+]
 
 _DONE = "-- block done --"
 # Each reads file names from stdin, runs each file, and stops at the first error.
@@ -90,7 +94,7 @@ def links(page: Path) -> list[str]:
 
 def figures(page: Path) -> list[Path]:
     """The pictures that the page's own code must draw, under the same file names."""
-    return [page.parent / link for link in links(page) if re.fullmatch(r"(docs/)?figures/.*\.png", link)]
+    return [page.parent / link for link in links(page) if re.fullmatch(r"(vignettes/)?figures/.*\.png", link)]
 
 
 def run(page: Path, folder: Path) -> list[tuple[Block, str]]:
@@ -113,16 +117,26 @@ def run(page: Path, folder: Path) -> list[tuple[Block, str]]:
     return printed
 
 
-def renew(page: Path) -> None:
+def with_output(page: Path, printed: list[tuple[Block, str]]) -> str:
+    """The page's text, with what its blocks printed in the place of the output that it shows."""
     lines = page.read_text(encoding="utf-8").splitlines()
+    for block, output in reversed(printed):
+        if block.output_lines:
+            lines[block.output_lines] = [line.rstrip() for line in output.strip("\n").splitlines()]
+    return "\n".join(lines) + "\n"
+
+
+def shows_results(page: Path) -> bool:
+    return bool(figures(page)) or any(block.output_lines for block in blocks(page))
+
+
+def renew(page: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for block, output in reversed(run(page, Path(folder))):
-            if block.output_lines:
-                lines[block.output_lines] = [line.rstrip() for line in output.strip("\n").splitlines()]
+        text = with_output(page, run(page, Path(folder)))
         for figure in figures(page):
             figure.parent.mkdir(exist_ok=True)
             shutil.copyfile(Path(folder) / figure.name, figure)
-    page.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    page.write_text(text, encoding="utf-8")
 
 
 def _start(language: str, folder: Path) -> subprocess.Popen[str]:
@@ -146,7 +160,7 @@ def _execute(process: subprocess.Popen[str], script: Path) -> str:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as library:
-        chosen = [Path(name) for name in sys.argv[1:]] or [PAGES[0], *ROOT.glob("vignettes/*.md")]
+        chosen = [Path(name) for name in sys.argv[1:]] or list(filter(shows_results, PAGES))
         if any(block.language == "r" for page in chosen for block in blocks(page)):
             install = ["R", "CMD", "INSTALL", f"--library={library}", ROOT / "r_wrapper"]
             subprocess.run(install, check=True, capture_output=True)

@@ -9,7 +9,7 @@ each_page = pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: str(pa
 
 
 @each_page
-def test_every_code_block_runs_and_draws_the_figures_shown(page, tmp_path, request):
+def test_every_code_block_runs_and_gives_the_output_and_figures_shown(page, tmp_path, request):
     blocks = pages.blocks(page)
     if any(block.language == "r" and block.runs for block in blocks):
         request.getfixturevalue("r_library")
@@ -18,12 +18,27 @@ def test_every_code_block_runs_and_draws_the_figures_shown(page, tmp_path, reque
         pytest.skip("its code was only parsed: the public data sets are not at ../shared/data")
     assert len(printed) == sum(block.runs for block in blocks)
     assert [figure.name for figure in pages.figures(page) if not (tmp_path / figure.name).is_file()] == []
+    shown, renewed = page.read_text("utf-8"), pages.with_output(page, printed)
+    assert shown.splitlines() == renewed.splitlines(), "run `make vignettes`, and check the text around it"
 
 
-@pytest.mark.parametrize("page", [*pages.PAGES, pages.ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    local = [parts.path for parts in map(urlsplit, pages.links(page)) if not parts.scheme]
-    assert [path for path in local if not (page.parent / path).exists()] == []
+def anchors(page):
+    """The page's headings, as GitHub spells them in a link."""
+    headings = re.findall(r"^#+ (.*)$", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [*pages.PAGES, pages.ROOT / "CONTRIBUTING.md", pages.ROOT / "CHANGELOG.md"],
+    ids=lambda page: page.name,
+)
+def test_links_lead_to_files_and_headings(page):
+    for link in map(urlsplit, pages.links(page)):
+        if not link.scheme:
+            target = page.parent / (link.path or page.name)
+            assert target.exists(), link.geturl()
+            assert not link.fragment or link.fragment in anchors(target), link.geturl()
 
 
 def test_the_readme_lists_every_page():
@@ -55,6 +70,7 @@ def test_blocks_share_their_state_and_renew_their_output(tmp_path):
     page = tmp_path / "page.md"
     code = "```python\nx = 6\n```\n```sh\necho 7 > y\n```\n```python\nprint(x * int(open('y').read()))\n```\n"
     page.write_text(f"{code}```text\nstale\nlines\n```\n")
+    assert pages.with_output(page, pages.run(page, tmp_path)) != page.read_text()
     pages.renew(page)
     assert page.read_text() == f"{code}```text\n42\n```\n"
 

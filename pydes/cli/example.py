@@ -1,6 +1,5 @@
 """``pydes example``: an analysis of the influenza challenge that ships with pydes."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +15,7 @@ HOURS = (5, 12, 21, 29, 36, 45, 53, 60, 69, 77, 84, 93, 101, 108)
 # The second half of the follow-up: a rule that looks at no result.
 LATE_HOURS = [hour for hour in HOURS if hour > max(HOURS) / 2]
 _SETS = "hallmark"
+_ILL_SHEET = "influenza_ill.tsv"
 
 
 def example(
@@ -30,8 +30,8 @@ def example(
 ) -> None:
     """Analyse an influenza challenge that ships with pydes.
 
-    Volunteers who fell ill are one study, and those who did not are the other. In each, blood from the second
-    half of the follow-up is compared with the same person's blood before exposure.
+    Of the volunteers who fell ill, the women are one study and the men are the other. In each, blood from the
+    second half of the follow-up is compared with the same person's blood before exposure.
 
     Data: GSE30550 (Huang et al. 2011).
     """
@@ -41,27 +41,27 @@ def example(
         return
     require_out(out, "enrichment")
     when = f"hours {hours[0]} to {hours[-1]}" if hour is None else f"hour {hour}"
-    say(f"Influenza challenge (GSE30550): {when} against hour 0, with and without symptoms.\n")
-    files = pydes.datasets.files()
-    scores = pydes.score(
-        files.expression, ("hour", hours, 0), samples=files.samples, study="condition", pair="subject"
-    )
+    say(f"Influenza challenge (GSE30550): {when} against hour 0, in the women and men who fell ill.\n")
+    flu = pydes.datasets.influenza()
+    ill = flu[flu.obs["condition"] == "symptomatic"]
+    scores = pydes.score(ill, ("hour", hours, 0), study="sex", pair="subject")
     write_and_say(pydes.enrich(scores, _SETS), out)
 
 
 def _copy_inputs(folder: Path, hours: list[int]) -> None:
-    import filecmp
-
     from pydes.store.folder import require_writable
 
     files = pydes.datasets.files()
-    missing = [it for it in files if not ((folder / it.name).is_file() and filecmp.cmp(it, folder / it.name))]
-    require_writable(folder, [file.name for file in missing])
+    contents = {folder / file.name: file.read_bytes() for file in files}
+    rows = files.samples.read_bytes().splitlines(keepends=True)
+    contents[folder / _ILL_SHEET] = b"".join(row for row in rows if b"asymptomatic" not in row)
+    missing = [path for path in contents if not (path.is_file() and path.read_bytes() == contents[path])]
+    require_writable(folder, [path.name for path in missing])
     folder.mkdir(parents=True, exist_ok=True)
-    for file in missing:
-        shutil.copyfile(file, folder / file.name)
+    for path in missing:
+        path.write_bytes(contents[path])
     say(
         f"Copied the example to {folder}. Run it there with:\n\n"
-        f"pydes run {files.expression.name} --samples {files.samples.name} --sets {_SETS} \\\n"
-        f"    --contrast hour {','.join(map(str, hours))} 0 --study condition --pair subject --out results"
+        f"pydes run {files.expression.name} --samples {_ILL_SHEET} --sets {_SETS} \\\n"
+        f"    --contrast hour {','.join(map(str, hours))} 0 --study sex --pair subject --out results"
     )

@@ -51,7 +51,9 @@ def test_a_git_url_installs_with_its_vignette_before_python_is_set_up(repository
                              dependencies = FALSE, build_vignettes = TRUE, INSTALL_opts = "--no-test-load")
     """
     rscript(install, repository.as_uri(), library)
-    assert "before Python was set up" in (library / "pydes/doc/pydes.html").read_text("utf-8")
+    vignette = (library / "pydes/doc/pydes.html").read_text("utf-8")
+    assert "sets are consistent" in vignette
+    assert vignette.count('<img src="data:image/png') == len(list(ROOT.glob("r_wrapper/vignettes/figures/*")))
     assert rscript(CHECK_UP, library).endswith(str(library / "pydes/python/pydes/__init__.py"))
 
 

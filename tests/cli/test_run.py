@@ -177,7 +177,7 @@ def test_the_example_is_the_command_that_it_prints(shell):
         command = shell("example --inputs .").stdout.split("\npydes ")[1]
     shell(command.replace("\\\n", ""))
     assert Path("results/sets.tsv").read_text() == Path("example/sets.tsv").read_text()
-    assert pydes.load("example").sets.loc["HALLMARK_INTERFERON_ALPHA_RESPONSE", "verdict"] != ""
+    assert pydes.load("example").sets.loc["HALLMARK_INTERFERON_ALPHA_RESPONSE", "verdict"] == "consistent"
     Path("influenza_samples.tsv").write_text("edited")
     shell("example --inputs .", status=2)
     assert Path("influenza_samples.tsv").read_text() == "edited"
