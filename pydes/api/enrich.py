@@ -48,7 +48,11 @@ class Enrichment(EnrichmentTables):
         if len(studies) == 1:
             raise InputError("Leaving one study out needs at least 2 studies, not 1.")
         sets = SetRows(
-            settings.genes_of(self.scores), settings.rules, self.measured_membership, settings.sizes
+            settings.genes_of(self.scores),
+            settings.rules,
+            self.measured_membership,
+            settings.sizes,
+            np.asarray(self.sets.get("source", [""] * len(self.sets)), str),
         )
         verdicts = np.where(settings.event == "discordant", self.sets["verdict"].to_numpy(str), "")
         asked = by_verdict(verdicts, np.arange(len(verdicts)))
@@ -158,7 +162,9 @@ def enrich(
     symbols = gene_symbols(genes)
 
     with one_blas_thread():
-        sets = SetRows(checked.genes, settings.rules, tested.membership, settings.sizes)
+        sets = SetRows(
+            checked.genes, settings.rules, tested.membership, settings.sizes, np.asarray(tested.source, str)
+        )
         ranking = meanwhile(partial(tables.best_first, sets, names), n_jobs)  # which takes every set's tests
         model, posterior, des = _as_published(checked.z, sets, constrain, notes)
         gene_table = tables.gene_table(sets, genes, studies)

@@ -10,7 +10,7 @@ from pydes.pl import labels, words
 from pydes.pl.pages import fill
 from pydes.results.enrichment import EnrichmentTables
 
-_MOST_FINDINGS = 10
+_FEWEST_FINDINGS, _MOST_FINDINGS, _LINES = 6, 10, 40
 _NARROWEST, _WIDEST = 60, 140
 
 
@@ -38,16 +38,22 @@ def sections(result: EnrichmentTables, n: int = _MOST_FINDINGS) -> list[Section]
 
 
 def for_terminal(result: EnrichmentTables, width: int | None = None) -> str:
-    """Warnings and findings within `width` columns: by default, the terminal's."""
+    """Warnings and as many findings as fit a screen, within `width` columns: by default, the terminal's."""
     columns = min(max(width or shutil.get_terminal_size((100, 24)).columns, _NARROWEST), _WIDEST)
+    for n_findings in range(_MOST_FINDINGS, _FEWEST_FINDINGS - 1, -1):
+        if (text := _as_text(result, n_findings, columns)).count("\n") < _LINES:
+            break
+    return text
 
+
+def _as_text(result: EnrichmentTables, n_findings: int, columns: int) -> str:
     def wrapped(text: str, indent: str = "") -> str:
         indents = {"initial_indent": indent, "subsequent_indent": indent}
         return textwrap.fill(labels.one_line(text), columns, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
 
     blocks = [wrapped(f"Warning: {warning}") for warning in words.warnings(result)]
     blocks.append(wrapped(f"Tested {words.scope(result)}."))
-    for section in sections(result):
+    for section in sections(result, n_findings):
         lines = [wrapped(section.headline)]
         for name, row in section.findings.iterrows():
             numbers = f" and {row['n_sets'] - 1:,} related" * (row["n_sets"] > 1)

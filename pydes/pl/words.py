@@ -88,7 +88,9 @@ def courses(result: EnrichmentTables, findings: pd.DataFrame) -> list[str]:
 
 def _course(rows: pd.DataFrame, finding: pd.Series, digits: int) -> str:
     style = f"+z.{digits}f"
-    size = "" if np.isnan(finding["effect"]) else f" ({finding['effect']:{style}})"
+    # A pooled effect leaves out studies of bare z-scores, so it must not stand beside their names.
+    has_bare_z = finding["verdict"] != "pooled" and (rows["effect"].isna() & rows["z"].notna()).any()
+    size = "" if np.isnan(finding["effect"]) or has_bare_z else f" ({finding['effect']:{style}})"
     sides = [
         side if len(rows) == 1 else f"{side} in {_some_of(rows.index[own], len(rows))}"
         for side, own in {"up": rows["direction"] > 0, "down": rows["direction"] < 0}.items()

@@ -11,7 +11,7 @@ from pydes.stats.estimates import signed
 from pydes.stats.gene_by_gene.gene_test import likelihood_ratios, probabilities, states
 from pydes.stats.meta import i_squared
 from pydes.stats.multiplicity import qvalues, screened_replication_pvalues
-from pydes.stats.sets import gene_counts, unweighted
+from pydes.stats.sets import gene_counts, set_means, unweighted
 from pydes.stats.verdicts import VERDICTS, Rows
 
 _LEADING_GENES = 5
@@ -77,7 +77,7 @@ def by_study_table(sets: SetRows, order: np.ndarray, names: pd.Index, studies: p
         "qvalue": sets.study_qvalues,
         "z": own.z,
         "direction": sets.directions,
-        "shared_effect": (own if sets.event.alone else sets.like_for_like[0]).effect * sized,
+        "shared_effect": sets.shared_effects * sized,
         "thin": sets.thin,
     }
     rows = {"set": names[order].repeat(len(studies)), "study": np.tile(studies, len(order))}
@@ -107,7 +107,7 @@ def gene_states(sets: SetRows) -> np.ndarray:
 
 def direction_shares(sets: SetRows) -> np.ndarray:
     """The share of each set's genes that go up, less the share that go down. An unsure gene counts less."""
-    return sets.means(special.erf(signed(*sets.genes.estimates.z_each_way) / np.sqrt(2)))
+    return set_means(sets.weights, special.erf(signed(*sets.genes.estimates.z_each_way) / np.sqrt(2)))
 
 
 def driver_table(

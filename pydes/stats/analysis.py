@@ -13,8 +13,9 @@ from pydes.stats.events import Event
 from pydes.stats.gene_by_gene.gene_test import event_pvalues
 from pydes.stats.gene_by_gene.set_test import GeneByGene
 from pydes.stats.gene_by_gene.strata import stratify
-from pydes.stats.genes import common_level, known_mean
+from pydes.stats.genes import common_level
 from pydes.stats.multiplicity import qvalues, simes
+from pydes.stats.same_genes import aligned, held_on_same_genes, on_common_genes
 from pydes.stats.sets import gene_counts, set_estimates
 from pydes.stats.verdicts import Rows
 
@@ -35,10 +36,14 @@ class GeneRows(Rows):
 
 @dataclass(frozen=True)
 class SetRows(Rows):
-    """`weights` is sets x genes. `sizes` are the numbers of eligible genes that a tested set may have."""
+    """`weights` is sets x genes. `sizes` are the numbers of eligible genes that a tested set may have.
+
+    `sources` names each set's collection.
+    """
 
     weights: sparse.csr_array
     sizes: range
+    sources: np.ndarray
 
     @cached_property
     def event(self) -> Event:
@@ -50,22 +55,36 @@ class SetRows(Rows):
 
     @cached_property
     def like_for_like(self) -> tuple[Estimates, Covariance]:
-        """Each gene is set against its own mean over the studies, and all studies get the set's mean back."""
         genes = self.genes.like_for_like
-        if np.array_equal(genes.estimates.effect, self.genes.estimates.effect):
-            return self.own
-        sets, covariance = set_estimates(genes, self.weights)
-        effect, shift = map(self._on_shared_genes, (genes.estimates.effect, genes.random_effects))
-        return replace(sets, effect=effect + 0 * sets.effect, shift=shift), covariance
+        return (
+            self.own
+            if np.array_equal(genes.estimates.effect, self.genes.estimates.effect)
+            else aligned(genes, self.weights)
+        )
 
-    def _on_shared_genes(self, values: np.ndarray) -> np.ndarray:
-        means = known_mean(values, 1)
-        return self.means(values - means) + self.means(means)
+    @property
+    def shared_effects(self) -> np.ndarray:
+        """On the genes that every study with an estimate of the set measured, at a common depth."""
+        if self.event.alone:
+            return self.estimates.effect
+        compared = self.estimates.measured & self.genes.sized
+        return on_common_genes(self.weights, self.genes.like_for_like.estimates.effect, compared)
 
-    def means(self, values: np.ndarray) -> np.ndarray:
-        """Each set's weighted mean of the known values of genes x studies."""
-        totals = abs(self.weights) @ ~np.isnan(values)
-        return self.weights @ np.nan_to_num(values) / np.where(totals > 0, totals, np.nan)
+    @cached_property
+    def against_the_others(self) -> np.ndarray:
+        return held_on_same_genes(self.weights, self.genes.estimates, self.estimates)
+
+    @property
+    def can_stand_alone(self) -> np.ndarray:
+        """Where the study would have tested the set by itself."""
+        return gene_counts(self.weights, self.genes.estimates.measured) >= self.sizes.start
+
+    def replication_qvalues(self, pvalues: np.ndarray) -> np.ndarray:
+        """Within each collection, so that a large one does not bury a small one."""
+        rates = np.empty(len(pvalues))
+        for source in np.unique(self.sources):
+            rates[self.sources == source] = qvalues(pvalues[self.sources == source])
+        return rates
 
     @property
     def thin(self) -> np.ndarray:
@@ -76,7 +95,7 @@ class SetRows(Rows):
     @cached_property
     def eligible(self) -> np.ndarray:
         """The genes that enough studies measured for them to show the event."""
-        return self.genes.estimates.measured.sum(axis=1) >= self.event.min_studies
+        return self.genes.estimates.measured.sum(axis=1) >= min(self.event.min_studies, self.n_studies)
 
     @cached_property
     def strata(self) -> np.ndarray:
@@ -92,23 +111,19 @@ class SetRows(Rows):
     @cached_property
     def event_pvalues(self) -> np.ndarray:
         """The event may show gene by gene, or in the set as a whole."""
-        as_a_whole = self.pvalues_of(self.estimates)
         if self.event.alone:
-            return as_a_whole
-        if self.event.is_discordant:
-            as_a_whole = np.maximum(as_a_whole, self.truly_differs)
+            return self.estimates.pvalue[:, 0]
+        shares = self.against_the_others if self.event.is_discordant else 1
+        up, down = (side * shares for side in self.estimates.z_each_way)
+        as_a_whole = event_pvalues(up, down, self.event, self.genes.noise.dependence)
         gene_by_gene = self.gene_by_gene.pvalues(self.weights)
         return np.clip(simes(gene_by_gene, as_a_whole, WEIGHT_OF_THE_WHOLE), SMALLEST_PVALUE, 1)
 
     @cached_property
     def gene_pvalues(self) -> np.ndarray:
-        return self.pvalues_of(self.genes.estimates)
-
-    def pvalues_of(self, rows: Estimates) -> np.ndarray:
-        """Of the event in each row, by its own z-scores."""
         if self.event.alone:
-            return rows.pvalue[:, 0]
-        return event_pvalues(*rows.z_each_way, self.event, self.genes.noise.dependence)
+            return self.genes.estimates.pvalue[:, 0]
+        return event_pvalues(*self.genes.estimates.z_each_way, self.event, self.genes.noise.dependence)
 
     @cached_property
     def discordant_qvalues(self) -> np.ndarray:
@@ -128,7 +143,11 @@ class SetRows(Rows):
         rest = replace(self, genes=self.genes.of_studies(kept))
         sizes = gene_counts(self.weights, rest.eligible)
         tested, found = (self.sizes.start <= sizes) & (sizes < self.sizes.stop), np.full(len(sizes), np.nan)
-        rest = rest if tested.all() else replace(rest, weights=self.weights[tested])
+        rest = (
+            rest
+            if tested.all()
+            else replace(rest, weights=self.weights[tested], sources=self.sources[tested])
+        )
         # Each study's estimates stand as they were. Nor need genes be gone through for sets that agree.
         vars(rest)["own"] = self.estimates[np.ix_(tested, kept)], self.own[1].among(tested, kept)
         vars(rest.estimates)["z"] = self.estimates.z[np.ix_(tested, kept)]

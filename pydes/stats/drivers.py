@@ -8,21 +8,22 @@ from pydes.stats.constants import CLEAR_Z, LEVEL
 from pydes.stats.estimates import signed
 from pydes.stats.genes import known_mean
 from pydes.stats.multiplicity import qvalues
+from pydes.stats.sets import owners
 
 
 def member_scores(sets: SetRows) -> sparse.csr_array:
     """Sets x genes. A set with no verdict has scores only if it is rich in the event."""
     verdicts, scores = sets.verdicts[0], sets.weights.copy()
     verdicts = np.where((verdicts == "") & (qvalues(sets.event_pvalues) <= LEVEL), "discordant", verdicts)
-    owners = np.repeat(np.arange(scores.shape[0]), np.diff(scores.indptr))
+    rows = owners(scores)
     signs, scores.data = np.sign(scores.data), np.zeros(scores.nnz)
     for verdict in set(verdicts) - {""}:
-        own = (verdicts == verdict)[owners]
+        own = (verdicts == verdict)[rows]
         if verdict == "discordant":
             scores.data[own] = -special.ndtri(np.maximum(sets.gene_pvalues[scores.indices[own]], 1e-300))
         else:
             score = _along_contrast if verdict in ("pooled", "differs") else _along_directions
-            scores.data[own] = score(sets, verdict, owners[own], scores.indices[own], signs[own, None])
+            scores.data[own] = score(sets, verdict, rows[own], scores.indices[own], signs[own, None])
     scores.data = np.fmax(scores.data, 0)
     return scores
 

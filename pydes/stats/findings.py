@@ -49,18 +49,18 @@ def rests_on(
     if z.shape[1] == 1:
         return np.ones(z.shape, bool)
 
-    def counted(levels: np.ndarray, rules: Rules = sets.rules) -> np.ndarray:
+    def counted(rates: np.ndarray, rules: Rules = sets.rules) -> np.ndarray:
         found = np.empty(z.shape)
         for verdict in set(verdicts):
             own = verdicts == verdict
             for study in range(z.shape[1]):
-                rest, signs = (np.delete(values, study, axis=1) for values in (levels[leaders[own]], z[own]))
+                rest, signs = (np.delete(values, study, axis=1) for values in (rates[leaders[own]], z[own]))
                 found[own, study] = from_directions(verdict, rest, signs, rules)
         return found
 
-    lost = counted(sets.levels) > LEVEL
-    settled = (counted(sets.levels_alone) <= LEVEL) | (lost & (counted(sets.estimates.pvalue) > LEVEL))
-    with_one_to_spare = counted(sets.levels, replace(sets.rules, min_each=sets.rules.min_each + 1))
+    lost = counted(sets.rates) > LEVEL
+    settled = (counted(sets.rates_alone) <= LEVEL) | (lost & (counted(sets.estimates.pvalue) > LEVEL))
+    with_one_to_spare = counted(sets.rates, replace(sets.rules, min_each=sets.rules.min_each + 1))
     settled |= (with_one_to_spare <= LEVEL) & (verdicts == "reverses")[:, None]
     oddness = (np.nan_to_num(z) - np.median(np.nan_to_num(z), axis=1, keepdims=True)) ** 2 + 1e-9
     priority = np.sum(~settled * oddness / oddness.sum(axis=1, keepdims=True), axis=0)

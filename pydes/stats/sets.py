@@ -40,8 +40,23 @@ def gene_counts(weights: sparse.csr_array, measured: np.ndarray) -> np.ndarray:
     return (unweighted(weights) @ measured).astype(np.int64)
 
 
+def set_means(weights: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """Each set's weighted mean of the known values of genes x studies."""
+    totals = abs(weights) @ ~np.isnan(values)
+    return weights @ np.nan_to_num(values) / np.where(totals > 0, totals, np.nan)
+
+
+def owners(weights: sparse.csr_array) -> np.ndarray:
+    """The set of each entry."""
+    return np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+
+
 def unweighted(weights: sparse.csr_array) -> sparse.csr_array:
     return type(weights)((np.ones(weights.nnz), weights.indices, weights.indptr), weights.shape)
+
+
+def reweighted(weights: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((weights.data * factors, weights.indices, weights.indptr), weights.shape)
 
 
 def _weight_sums(weights: sparse.csc_array, measured: np.ndarray) -> list[np.ndarray]:

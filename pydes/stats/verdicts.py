@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from pydes import defaults
 from pydes.caching import cached_property
@@ -91,46 +92,62 @@ class Rows:
         return opposition_pvalues(*self.estimates.z_each_way)
 
     @property
-    def truly_differs(self) -> np.ndarray:
-        """The p-value that any opposition must also pass: studies may merely have measured other genes."""
-        if self.n_studies == 1 or not self.genes.has_effects.all():
-            return np.zeros(len(self.estimates.effect))
-        return np.nan_to_num(self.differs_pvalues, nan=1)
+    def against_the_others(self) -> np.ndarray:
+        """The share of each effect that holds on the same genes as the strongest study of the other side."""
+        return np.ones(self.estimates.effect.shape)
+
+    @property
+    def can_stand_alone(self) -> np.ndarray:
+        return self.estimates.measured
+
+    def replication_qvalues(self, pvalues: np.ndarray) -> np.ndarray:
+        return qvalues(pvalues)
 
     @cached_property
-    def levels_alone(self) -> np.ndarray:
+    def rates_alone(self) -> np.ndarray:
         """The false discovery rate at which a study shows a row's sign by itself.
 
         A study must first stand out among the studies (Benjamini and Bogomolov 2014), or else one of many
         null studies would show something.
         """
-        return np.maximum(self.study_qvalues, qvalues(np.fmin.reduce(self.study_qvalues)))
+        rates = np.maximum(self.study_qvalues, qvalues(np.fmin.reduce(self.study_qvalues)))
+        return np.where(self.can_stand_alone, rates, 1)
 
     @cached_property
-    def levels(self) -> np.ndarray:
+    def rates_if_replicating(self) -> np.ndarray:
+        """The rate at which a row replicates. A study that defies it competes with all others that could."""
+        pvalues, needed = self.estimates.pvalue, self.rules.needed_of(self.n_studies)
+        up, down = (meta.replicates(side, self.own[1], needed) for side in self.estimates.z_each_way)
+        rates = self.replication_qvalues(np.minimum(2 * np.minimum(up, down), 1))
+        agrees, called = self.estimates.z * (down - up)[:, None] > 0, rates <= LEVEL
+        defying = np.ones(pvalues.shape)
+        contest = qvalues(np.where(agrees, 1, np.nan_to_num(pvalues, nan=1))[called].ravel())
+        defying[called] = contest.reshape(-1, self.n_studies) * max(
+            1 - needed / self.n_studies, 1 / self.n_studies
+        )
+        return np.maximum(rates[:, None], np.where(agrees, 0, defying))
+
+    @cached_property
+    def rates(self) -> np.ndarray:
         """The rate at which each row has a direction in each study.
 
         Once a row is known to replicate or to be discordant, only its own studies compete.
         """
-        z, needed = self.estimates.z, self.rules.needed_of(self.n_studies)
-        up, down = (meta.replicates(side, self.own[1], needed) for side in self.estimates.z_each_way)
-        replicating = qvalues(np.minimum(2 * np.minimum(up, down), 1))[:, None]
-        replicating = np.where(z * (down - up)[:, None] > 0, replicating, 1)
-        known = np.fmin(replicating, self.discordant_qvalues[:, None])
-        in_row = qvalues(self.estimates.pvalue, axis=1)
-        levels = np.minimum(self.levels_alone, np.maximum(known, in_row))
-        # To oppose the others, a study must stand out in its row too.
-        in_row = np.maximum(in_row, self.truly_differs[:, None])
-        best_up, best_down = sides(levels, z, 1)
-        return np.where(z * (best_up - best_down)[:, None] > 0, np.maximum(levels, in_row), levels)
+        z, in_row = self.estimates.z, qvalues(self.estimates.pvalue, axis=1)
+        known = np.fmin(self.rates_if_replicating, self.discordant_qvalues[:, None])
+        rates = np.minimum(self.rates_alone, np.maximum(known, in_row))
+        # To oppose the others, a study must stand out in its row too, and on the same genes.
+        to_oppose = np.maximum(in_row, 2 * special.ndtr(-np.abs(z) * self.against_the_others))
+        best_up, best_down = sides(rates, z, 1)
+        return np.where(z * (best_up - best_down)[:, None] > 0, np.maximum(rates, to_oppose), rates)
 
     @cached_property
     def directions(self) -> np.ndarray:
-        return np.where(self.levels <= LEVEL, np.sign(self.estimates.z), 0).astype(np.int64)
+        return np.where(self.rates <= LEVEL, np.sign(self.estimates.z), 0).astype(np.int64)
 
     def verdict_qvalues(self, verdict: str) -> np.ndarray:
         """The false discovery rate at which each row passes a verdict's test."""
-        several = self.estimates.measured.sum(axis=1) > 1
+        several = (self.estimates.measured & self.genes.sized).sum(axis=1) > 1
         match verdict:
             case "discordant":
                 return self.discordant_qvalues
@@ -138,7 +155,7 @@ class Rows:
                 return np.where(several, qvalues(self.pooled.pvalue), np.nan)
             case "differs":
                 return qvalues(self.differs_pvalues) if several.any() else np.full(len(several), np.nan)
-        return from_directions(verdict, self.levels, self.estimates.z, self.rules)
+        return from_directions(verdict, self.rates, self.estimates.z, self.rules)
 
     @cached_property
     def verdicts(self) -> tuple[np.ndarray, np.ndarray]:
@@ -150,21 +167,21 @@ class Rows:
         )
 
 
-def from_directions(verdict: str, levels: np.ndarray, z: np.ndarray, rules: Rules) -> np.ndarray:
+def from_directions(verdict: str, rates: np.ndarray, z: np.ndarray, rules: Rules) -> np.ndarray:
     """The q-values of a verdict that counts directions. The others' are NaN."""
     if verdict == "reverses":
-        return np.maximum(*sides(levels, z, rules.min_each))
+        return np.maximum(*sides(rates, z, rules.min_each))
     if verdict == "changes":
-        return np.minimum(*sides(levels, z, 1))
+        return np.minimum(*sides(rates, z, 1))
     if verdict != "consistent" or z.shape[1] == 1:
         return np.full(len(z), np.nan)
     # A study that leans the other way weakens the claim, and ends it where it gains a direction.
-    against = LEVEL * np.log(np.maximum(sides(levels, z, 1)[::-1], 1e-300)) / np.log(LEVEL)
-    return np.minimum(np.maximum(sides(levels, z, rules.needed_of(z.shape[1])), against).min(axis=0), 1)
+    against = LEVEL * np.log(np.maximum(sides(rates, z, 1)[::-1], 1e-300)) / np.log(LEVEL)
+    return np.minimum(np.maximum(sides(rates, z, rules.needed_of(z.shape[1])), against).min(axis=0), 1)
 
 
-def sides(levels: np.ndarray, z: np.ndarray, count: int) -> np.ndarray:
+def sides(rates: np.ndarray, z: np.ndarray, count: int) -> np.ndarray:
     """The rates at which `count` studies go up, and at which as many go down."""
     if count > z.shape[1]:
         return np.ones((2, len(z)))
-    return np.sort(np.where([z > 0, z < 0], levels, 1.0))[..., count - 1]
+    return np.sort(np.where([z > 0, z < 0], rates, 1.0))[..., count - 1]

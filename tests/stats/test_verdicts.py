@@ -136,3 +136,27 @@ def test_replication_leads_where_the_studies_agree(background, first):
     effects.iloc[40:80] += 1
     result = enrich(replace(scores, z=effects / 0.2, effects=effects))
     assert (result.findings["verdict"].iloc[0], result.sets["verdict"].iloc[0]) == (first, "reverses")
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_third_study_does_not_make_other_genes_a_reversal(bare):
+    genes = np.repeat([1.0, -1.0], [28, 12])
+    scores = tables(genes, genes, 3 * genes)
+    z = scores.z.copy()
+    z.iloc[:28, 1] = np.nan
+    result = enrich(z if bare else replace(scores, z=z))
+    assert result.by_study.query("set == 'set 0'")["z"].iloc[1] < -3
+    assert result.sets.loc["set 0", "verdict"] not in ("reverses", "discordant")
+
+
+def test_a_study_that_defies_a_replicating_set_reverses_it_among_any_number_of_sets():
+    rng = np.random.default_rng(0)
+    others = {f"other {n}": rng.choice(GENES[40:], 20, replace=False) for n in range(300)}
+    result = pydes.enrich(tables(1, 1, -0.23), SETS | others, independent=True, event="up")
+    assert result.by_study.query("set == 'set 0'")["qvalue"].iloc[2] > 0.05
+    assert result.sets.loc["set 0", "verdict"] == "reverses"
+
+
+def test_leaving_out_works_where_the_rest_are_too_few_to_reverse():
+    result = enrich(tables(1, 1, 1, 1), min_each=2)
+    assert result.leave_one_out().loc["set 0"].max() < 0.05

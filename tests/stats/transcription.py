@@ -91,7 +91,6 @@ class Transcription:
             sum(stats.binom.pmf(h, n, 0.5) * stats.chi2.sf(q, h) for h in range(1, n + 1)) if q else 1
         )
         whole = simes(min(n * stats.norm.sf(weaker), 1), gail_simon, 0.5)
-        whole = max(whole, self.differs(1.0 * members))
         return min(simes(self.gene_by_gene(members), whole, 0.2), 1)
 
     def gene_by_gene(self, members):
