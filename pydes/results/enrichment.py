@@ -58,7 +58,7 @@ class EnrichmentTables(Result):
     by_study
         One row a set and study: set, study, n_genes, effect (the weighted mean log2 fold change of its
         genes), low and high (a 95% interval), pvalue, qvalue, z, direction (+1, −1 or 0), shared_effect (on
-        the genes that other studies measured too) and thin (whether it measured few of the set's genes).
+        the genes that all studies measured) and thin (whether it measured few of the set's genes).
     overall
         One row a set, over all studies: effect, low, high, i2, pooled_qvalue, consistent_qvalue,
         differs_qvalue, pooled_pvalue and z.

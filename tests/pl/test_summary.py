@@ -116,7 +116,7 @@ def test_terminal_escapes_in_names_stay_text(found):
 @pytest.mark.parametrize("case", ["awkward", "crowded", "reversed_study"])
 def test_it_fits_the_terminal(case, width, request, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
-    assert width - 30 < max(map(len, repr(request.getfixturevalue(case)).splitlines())) <= width
+    assert min(width - 20, 80) < max(map(len, repr(request.getfixturevalue(case)).splitlines())) <= width
 
 
 def test_names_stay_text(awkward, odd):

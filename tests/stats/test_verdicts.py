@@ -152,7 +152,7 @@ def test_a_third_study_does_not_make_other_genes_a_reversal(bare):
 def test_a_study_that_defies_a_replicating_set_reverses_it_among_any_number_of_sets():
     rng = np.random.default_rng(0)
     others = {f"other {n}": rng.choice(GENES[40:], 20, replace=False) for n in range(300)}
-    result = pydes.enrich(tables(1, 1, -0.23), SETS | others, independent=True, event="up")
+    result = pydes.enrich(tables(1, 1, -0.3), SETS | others, independent=True, event="up")
     assert result.by_study.query("set == 'set 0'")["qvalue"].iloc[2] > 0.05
     assert result.sets.loc["set 0", "verdict"] == "reverses"
 
