@@ -174,8 +174,8 @@ def enrich(
         if not constrain:
             gene_table = gene_table.assign(probability=posterior, fdr=posterior_fdr(posterior))
 
-        members, verdicts = member_scores(sets)[order], sets.verdicts[0]
-        leaders = order[group_leaders(verdicts[order], abs(sets.weights[order]) * members.power(2))]
+        members, weights, verdicts = member_scores(sets)[order], sets.weights[order], sets.verdicts[0]
+        leaders = order[group_leaders(verdicts[order], abs(weights * members.power(2)))]
         leading = order[(leaders == order) & (verdicts[order] != "")]
         by_study = studies_table()
         lost = rests_on(sets, leading, partial(_rerun, sets, n_jobs=n_jobs, executor=executor))
@@ -210,7 +210,7 @@ def enrich(
             collections=tested.collections,
             beyond_noise=beyond_noise,
             states=pd.DataFrame(states, gene_table.index, studies),
-            measured_membership=sets.weights[order],
+            measured_membership=weights,
             scores=scores,
             options=scores.options | settings.options(),
         )

@@ -82,7 +82,9 @@ def sample_scores(
         studies = read_studies(grouped, request, scale, min_cells, notes, min_count=min_count)
         values = _stacked({study.name: _centred(study) for study in studies})
     sets = tested_sets(gene_sets, values.columns, min_size, max_size, notes)
-    table = pd.DataFrame(_weighted_means(values.to_numpy(), sets.membership), values.index, sets.names)
+    table = pd.DataFrame(
+        _weighted_means(values.to_numpy(), sets.membership.tocsc()), values.index, sets.names
+    )
     if key_added is not None:
         annotate_samples(data, key_added, table)
     table.attrs["notes"] = notes.table().to_dict("records")
@@ -112,6 +114,6 @@ def _stacked(studies: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return values.set_axis(names if names.is_unique else values.index.map(": ".join)).rename_axis("sample")
 
 
-def _weighted_means(values: np.ndarray, weights: sparse.csr_array) -> np.ndarray:
+def _weighted_means(values: np.ndarray, weights: sparse.csc_array) -> np.ndarray:
     totals = ~np.isnan(values) @ abs(weights).T
     return np.nan_to_num(values) @ weights.T / np.where(totals > 0, totals, np.nan)

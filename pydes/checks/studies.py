@@ -78,9 +78,10 @@ def check_studies(z: pd.DataFrame, genes: Genes, notes: Notes) -> pd.DataFrame:
     # Contrasts that hold one group on opposite sides are meant to oppose.
     meant = np.isnan(between) | (genes.noise.correlation < -_CLEAR_AGREEMENT)
     telling = np.where(meant, np.nan, agreement(pd.DataFrame(centred)))
-    doubts = [""] * z.shape[1]
+    doubts, among_others = [""] * z.shape[1], _means_without_each(telling)
     for at in np.flatnonzero(judged).tolist():
-        found = [*_doubts_beside_others(telling, at, has_signal), *_doubts_alone(values[:, at], levels)]
+        beside_others = _doubts_beside_others(telling, at, among_others[at], has_signal)
+        found = [*beside_others, *_doubts_alone(values[:, at], levels)]
         doubts[at] = " ".join(found)
         for doubt in found:
             _warn_once(doubt, z.columns[at], notes)
@@ -120,9 +121,10 @@ def _require_both_signs(z: pd.DataFrame) -> None:
         )
 
 
-def _doubts_beside_others(between: np.ndarray, study: int, has_signal: np.ndarray) -> Iterator[str]:
-    others = np.arange(len(between)) != study
-    own, among_others = _mean(between[study]), _mean(between[np.ix_(others, others)])
+def _doubts_beside_others(
+    between: np.ndarray, study: int, among_others: float, has_signal: np.ndarray
+) -> Iterator[str]:
+    own, others = _mean(between[study]), np.arange(len(between)) != study
     # Of two studies that oppose each other neither is the odd one, so the second carries the doubt.
     is_odd_one = among_others > 0 or (len(between) == 2 and study == 1)
     opposes_all = own < -_NO_AGREEMENT and not (between[study] >= 0).any()
@@ -152,6 +154,12 @@ def _doubts_alone(z: np.ndarray, expression: np.ndarray | None) -> Iterator[str]
             f"{max(up, down):.0%} of its genes go {'up' if up > down else 'down'}, as when the two groups "
             "were not normalised together."
         )
+
+
+def _means_without_each(between: np.ndarray) -> np.ndarray:
+    """For each study, the mean of a symmetric table with no diagonal, over the pairs of the others."""
+    sums, counts = (own.sum() - 2 * own.sum(axis=0) for own in (np.nan_to_num(between), ~np.isnan(between)))
+    return sums / np.where(counts > 0, counts, np.nan)
 
 
 def _mean(values: np.ndarray) -> float:

@@ -9,6 +9,7 @@ from pydes.parallel import run_tasks
 from pydes.scoring.blocks import Block, Matrix, Piece, Room, blocks, sliceable
 
 _BLOCKS_PER_TASK = 8  # each task fills totals of its own, which should cost little beside its reading
+_SAMPLES_AT_ONCE = 16  # their cells and totals stay in the processor's cache
 _THREADS = 2  # by default: each holds a block and a set of totals, and more gain little on one disk
 
 
@@ -42,19 +43,22 @@ def _add(totals: np.ndarray, block: Block, piece: Piece, sample_of: np.ndarray) 
     if isinstance(piece, np.ndarray):
         for sample in np.unique(sample_of[sample_of >= 0]):
             totals[sample, block.genes] += piece[sample_of == sample].sum(axis=0, dtype=float)
+    elif piece.format == "csr":
+        _add_cells(totals[:, block.genes], piece, sample_of)
     else:
-        totals[:, block.genes] += _by_sample(piece, sample_of, len(totals))
+        # Each count goes in its sample's row, and making that matrix dense adds up those that share a place.
+        entries = piece.data.astype(float), (sample_of + 1)[piece.indices], piece.indptr
+        samples = sparse.csc_matrix(entries, shape=(len(totals) + 1, piece.shape[1]))
+        totals[:, block.genes] += samples.toarray()[1:]  # the first row has the skipped cells
 
 
-def _by_sample(
-    piece: sparse.csr_matrix | sparse.csc_matrix, sample_of: np.ndarray, n_samples: int
-) -> np.ndarray:
-    """Put each count in its sample's row. Making that matrix dense adds up the counts that share a place."""
-    if piece.format == "csr":
-        cells = np.argsort(sample_of, kind="stable")
-        piece, first_cells = piece[cells], np.searchsorted(sample_of[cells], np.arange(-1, n_samples + 1))
-        places = piece.indices, piece.indptr[first_cells]
-    else:
-        places = (sample_of + 1)[piece.indices], piece.indptr
-    samples = type(piece)((piece.data.astype(float), *places), shape=(n_samples + 1, piece.shape[1]))
-    return samples.toarray()[1:]  # the first row has the skipped cells
+def _add_cells(totals: np.ndarray, piece: sparse.csr_matrix, sample_of: np.ndarray) -> None:
+    """The rows of a sample's cells are joined into one, and making that dense adds up each gene's counts."""
+    order = np.argsort(sample_of, kind="stable")
+    starts = np.searchsorted(sample_of[order], np.arange(len(totals) + 1))
+    for first in range(0, len(totals), _SAMPLES_AT_ONCE):
+        bounds = starts[first : first + _SAMPLES_AT_ONCE + 1]
+        if bounds[-1] > bounds[0]:
+            cells, some = piece[order[bounds[0] : bounds[-1]]], totals[first : first + _SAMPLES_AT_ONCE]
+            entries = cells.data.astype(float), cells.indices, cells.indptr[bounds - bounds[0]]
+            some += sparse.csr_matrix(entries, shape=some.shape).toarray()

@@ -25,6 +25,7 @@ def member_scores(sets: SetRows) -> sparse.csr_array:
             score = _along_contrast if verdict in ("pooled", "differs") else _along_directions
             scores.data[own] = score(sets, verdict, rows[own], scores.indices[own], signs[own, None])
     scores.data = np.fmax(scores.data, 0)
+    scores.eliminate_zeros()
     return scores
 
 

@@ -87,9 +87,11 @@ class Noise:
 
     def shared_by_all(self, errors: np.ndarray) -> np.ndarray:
         """The residuals of the mean effect of each study's genes."""
-        errors = _single(errors)
-        totals = (errors.T @ self.residuals)[self.studies, np.arange(len(self.studies))]
-        return totals / np.count_nonzero(errors, axis=0).clip(1).astype(np.float32)[self.studies]
+        by_study = np.hsplit(self.residuals, self.studies.searchsorted(np.arange(1, len(self.df))))
+        pairs = zip(_single(errors.T), by_study, strict=True)
+        return np.concatenate(
+            [own @ residuals / max(int(np.count_nonzero(own)), 1) for own, residuals in pairs]
+        )
 
     def beyond_shift(self, errors: np.ndarray) -> Self:
         """Without the noise that all genes share, which goes when their shift does."""
@@ -141,6 +143,7 @@ class Noise:
         whole = Part(np.sqrt(measured + prior), self.correlation)
         noise: tuple[Part, ...] = (whole,)
         if len(np.unique(self.units)) < len(self.units):  # each row shares its own part of a donor's noise
+            residuals = np.asfortranarray(residuals)  # it is read by columns
             own = MeasuredPart(np.sqrt(measured), self.correlation, residuals, self.studies, self.units)
             noise = (own, Part(np.sqrt(prior), self.correlation))
         return Covariance(noise, df, self.linked, replace(whole, correlation=self.suspected))
