@@ -17,7 +17,7 @@ def for_ggplot(figure: Figure) -> dict[str, Any]:
     if isinstance(figure, Intervals):
         parts["x_limits"] = figure.x_limits
     if isinstance(figure, Grid):  # R maps the axes by name, and studies read from tables stand under none
-        parts["values"] = figure.values.rename_axis(columns=figure.values.columns.name or "study")
+        parts["values"] = figure.values.rename_axis(columns=str(figure.values.columns.name or "study"))
     if isinstance(figure, Grid) and figure.block_names is not None:
         parts["block_names"] = figure.block_names.rename_axis("block").to_frame("row")
     if isinstance(figure, Grid) and figure.tree is not None:

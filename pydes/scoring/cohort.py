@@ -103,7 +103,7 @@ def _models(
 ) -> tuple[dict[str, list[Model]], dict[str, list[pd.DataFrame]]]:
     """Each data set's model and samples for each contrast. What the sheets get wrong is refused here."""
     sheets = {
-        name: request.formula.joined(one.samples, one.in_sheet_order, one.source, notes)
+        name: request.formula.joined(one.samples, one.source, notes, in_order=one.in_sheet_order)
         for name, one in data.items()
     }
     require_columns({data[name].source: sheet for name, sheet in sheets.items()}, request, notes)
