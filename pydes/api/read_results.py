@@ -6,17 +6,17 @@ from dataclasses import replace
 import pandas as pd
 
 from pydes import hints
+from pydes.checks.tables import Referee, check_together, checked_z, is_shrunken
 from pydes.errors import require_choice
 from pydes.io.genes.across_studies import harmonise, renamed
 from pydes.io.genes.id_map import IdMap, as_id_table, translate
 from pydes.io.genes.identifiers import described_type, tidy
-from pydes.io.results.checks import Referee, check_together, checked_z
 from pydes.io.results.files import files_in
 from pydes.io.results.genes import choose_gene_columns
 from pydes.io.results.shared_groups import reference_is_test_of, stated_correlation
 from pydes.io.results.sources import ResultSource, studies_of
 from pydes.io.results.studies import Columns, ResultTable
-from pydes.io.results.values import describe_z, is_shrunken, scored_rows
+from pydes.io.results.values import describe_z, scored_rows
 from pydes.io.samples.matrices import median_by_gene
 from pydes.io.sources import as_list, by_name
 from pydes.io.text.files import existing, is_path
@@ -99,7 +99,7 @@ def read_results(
         notes.add("transformed", "The direction was reversed, as asked.", study=study)
     z, effects, errors, df, means = _side_by_side(rows, ["z", "effect", "error", "df", "mean"])
     require_within("genes", len(z), "The tables together")
-    check_together(z, results, flipped, referee)
+    check_together(z, {study: result.provenance for study, result in results.items()}, flipped, referee)
     design = _design(results, gene_columns, z, flipped)
     design["reference_is_test_of"] = reference_is_test_of(results, flipped, means, effects)
     options = {"input": "results", "columns": _plain(columns), "flip": flipped, "id_map": id_map is not None}
@@ -152,10 +152,10 @@ def _checked_rows(result: ResultTable, gene_column: int, referee: Referee, study
     genes = tidy(result.table.iloc[:, gene_column], referee.notes, study=study)
     result = replace(result, table=result.table[genes != UNUSABLE])
     rows = scored_rows(result, genes[genes != UNUSABLE], referee.notes, study)
-    rows["z"] = checked_z(rows, result, referee, study)
-    if is_shrunken(rows, result):
+    rows["z"] = checked_z(rows, result.provenance, referee, study)
+    if is_shrunken(rows, result.provenance):
         message = (
-            f"The effects in {result.name_of('effect')!r} are shrunken, as after lfcShrink, and cannot be "
+            f"The effects in {result.provenance.effect!r} are shrunken, as after lfcShrink, and cannot be "
             "pooled or given intervals. Only the z-scores are kept. For effects, add the unshrunken column."
         )
         referee.notes.add("warning", message, study=study)

@@ -102,7 +102,9 @@ class Formula:
         """Each once, and main effects before interactions."""
         return replace(self, terms=tuple(sorted(dict.fromkeys(terms), key=len)))
 
-    def joined(self, sheet: pd.DataFrame, source: str, notes: Notes, *, in_order: bool = True) -> pd.DataFrame:
+    def joined(
+        self, sheet: pd.DataFrame, source: str, notes: Notes, *, in_order: bool = True
+    ) -> pd.DataFrame:
         """The sheet with the columns that came with the formula."""
         tables = [] if self.table is None else [self.table]
         for name, values in self.outside.items():

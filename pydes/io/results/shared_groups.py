@@ -1,22 +1,12 @@
-"""Finds result tables that share a group on opposite sides, as B against A and C against B do.
-
-The shared group's noise pushes the two tables in opposite directions, which looks like discordance.
-A table's mean lies between its two groups, a fraction of the effect from each. So with a shared group, the
-difference between two tables' means follows exactly from their effects. Separate samples leave noise over.
-"""
+"""What result tables state about the samples that they share."""
 
 from collections.abc import Collection, Mapping
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from pydes.checks.shared_groups import shown_by_means
 from pydes.io.results.studies import ResultTable
-from pydes.stats.constants import FEWEST_GENES
-
-_GENES = 1000
-_MOST_LEFT_OVER = 0.15
-_SMALLEST_FRACTION = 0.03
 
 
 def stated_correlation(results: Mapping[str, ResultTable], flipped: Collection[str]) -> pd.DataFrame | None:
@@ -44,35 +34,8 @@ def reference_is_test_of(
         if result.contrast.tool.groups and " vs " in result.level:  # one run, which names its groups
             test, reference = result.level.split(" vs ", 1)[:: -1 if study in flipped else 1]
             tests[result.whole_source, test], references[study] = study, (result.whole_source, reference)
-    found = _shown_by_means(means, effects)
+    found = shown_by_means(means, effects)
     found.update(
         pd.Series({it: tests[group] for it, group in references.items() if group in tests}, dtype=str)
     )
     return found
-
-
-def _shown_by_means(means: pd.DataFrame, effects: pd.DataFrame) -> pd.Series:
-    # High means escape the tools' added counts. Small effects let a square stand for the curve of a log mean.
-    top = means.mean(axis="columns").nlargest(min(_GENES, len(means) // 2)).index
-    levels, changes = means.loc[top].to_numpy().T, effects.loc[top].to_numpy().T
-    usable = np.isfinite(levels) & (np.abs(changes) < 1.5)
-    found = pd.Series("", means.columns, dtype=str)
-    for first, second in combinations(np.flatnonzero(usable.any(axis=1)).tolist(), 2):
-        both = usable[first] & usable[second]
-        gap = levels[first, both] - levels[second, both]
-        fractions = _fractions(gap, changes[first, both], changes[second, both])
-        if (fractions > _SMALLEST_FRACTION).all():
-            found.iloc[first] = means.columns[second]
-        elif (fractions < -_SMALLEST_FRACTION).all():
-            found.iloc[second] = means.columns[first]
-    return found
-
-
-def _fractions(gap: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """How much of each effect makes up the gap between the means; zeros if they do not make it up."""
-    if len(gap) < FEWEST_GENES:
-        return np.zeros(2)
-    terms = np.column_stack([first, second, first**2, second**2, np.ones(len(gap))])
-    weights = np.linalg.lstsq(terms, gap, rcond=None)[0]
-    left_over, spread = np.median(np.abs(gap - terms @ weights)), np.median(np.abs(gap - np.median(gap)))
-    return weights[:2] if left_over < _MOST_LEFT_OVER * spread else np.zeros(2)

@@ -3,11 +3,13 @@
 from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from pydes import hints
+from pydes.checks.tables import Provenance
 from pydes.errors import InputError, listing
 from pydes.io.results.columns import SCORE_SCALES, ContrastColumns, contrasts_in, is_adjusted, no_contrast
 from pydes.io.results.tools import KNOWN_NAMES, TOOLS
@@ -61,6 +63,26 @@ class ResultTable:
             if test is not None and reference is not None:
                 return clean_labels(test) + " vs " + clean_labels(reference)
         return pd.Index([self.description("effect").partition(": ")[2]])
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        tool = self.contrast.tool
+        return Provenance(
+            self.source,
+            tool.name,
+            pvalues=self.name_of("pvalue", "log10p"),
+            statistic=self.name_of(*SCORE_SCALES, "statistic"),
+            effect=self.name_of("effect", "fold_change"),
+            error=self.name_of("error"),
+            test=self.description("pvalue"),
+            estimator=self.description("effect").partition(":")[0],
+            comparison=self.comparisons[0],
+            is_named_as_adjusted="pvalue" in self.contrast.stated and is_adjusted(self.name_of("pvalue")),
+            is_adjusted_by_tool=tool.adjusted,
+            may_be_one_sided=tool.may_be_one_sided,
+            is_rank_test=tool.statistic == "rank",
+            cells_as_replicates=tool.cells_as_replicates,
+        )
 
 
 def studies_in(table: pd.DataFrame, columns: Columns, source: str) -> dict[str, ResultTable]:

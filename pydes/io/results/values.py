@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from pydes import hints, tails
+from pydes.checks.tables import MANY, is_signed
 from pydes.errors import InputError, listing
 from pydes.io.results.studies import ResultTable
 from pydes.io.results.tools import KNOWN_NAMES
@@ -17,9 +18,6 @@ from pydes.io.text.numbers import as_floats
 from pydes.notes import Action, Notes
 from pydes.spelling import clean_labels, column_key
 from pydes.stats.constants import FEWEST_GENES
-
-MANY = 0.05
-"""The share of a table's rows past which something is the table's way, and no accident."""
 
 _LARGEST_LOG = 50
 _ROUNDING = 0.002  # of a number that is written with three digits
@@ -90,35 +88,6 @@ def describe_z(result: ResultTable) -> str:
     if not result.has("z", "signed_log10p"):
         return f"{result.name_of('effect')}, against {result.name_of('error', 'variance')}"
     return f"{result.name_of('z', 'signed_log10p')}, as {'z' if result.has('z') else 'signed -log10 p'}"
-
-
-def is_shrunken(rows: pd.DataFrame, result: ResultTable) -> bool:
-    """Whether the effects were pulled towards zero after the test, as by DESeq2's lfcShrink.
-
-    A test's own effect is at least z errors from zero. DESeq2's normal prior shrinks the error almost as
-    much as the effect, and shows only in a `stat` that misses their ratio by more than rounding does.
-    """
-    said = result.description("effect").partition(":")[0] or result.name_of("effect")
-    if re.search(r"(?<!un)(?<!no)(?<!non)(?<!not)shr[ui]nk|apeglm|ashr|change(map|mmse)$", column_key(said)):
-        return True
-    clear = rows[(rows["size"] > 1) & (rows["error"] > 0) & rows["effect"].notna()]
-    if len(clear) < 10 or not result.has("error"):
-        return False
-    t = (clear["effect"] / clear["error"]).abs()
-    if np.mean(t < 0.9 * clear["size"]) > 0.25:
-        return True
-    misses = (t / clear["statistic"].abs() - 1).abs().fillna(1)
-    written = clear[["effect", "error", "statistic"]].iloc[:: 1 + len(clear) // 50]
-    digits = written.map(lambda number: len(f"{number:.7g}".replace(".", "").lstrip("-0"))).median().min()
-    is_wald = column_key(result.name_of("error")).startswith("lfcse") and misses.median() < MANY
-    return bool(is_wald and misses.quantile(0.9) > 30 * 10**-digits)
-
-
-def is_signed(statistic: np.ndarray) -> bool:
-    """Judged on the larger half, since a likelihood ratio often comes out a little below zero."""
-    known = statistic[np.abs(statistic) > 0]
-    larger = known[np.argsort(-np.abs(known))[: max(10, len(known) // 2)]]
-    return bool(np.sum(larger < 0) > 0.01 * len(larger))
 
 
 def _log_effect(study: _Study) -> tuple[np.ndarray, np.ndarray]:
