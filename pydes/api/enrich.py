@@ -102,7 +102,7 @@ def enrich(
         :class:`Scores`, the folder of written scores or of an earlier run, or a genes x studies table of
         z-scores with NaN for "not measured". One study is enough.
     gene_sets
-        A shipped collection ("hallmark", "reactome", "wikipathways" or "go"), a GMT or GMX file,
+        A shipped collection ("hallmark", "reactome", "wikipathways", "go" or "progeny"), a GMT or GMX file,
         ``{name: genes}``, a long table of sets and genes, or a list of these.
     event
         What `sets` and `genes` are tested for. "discordant": up in some studies and down in others. "up" or
