@@ -2,11 +2,16 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pydes
+from benchmarks.cohorts import paired_cancers, pancreatic_cohorts
 from benchmarks.harness import Figure, against, in_turns, output_of, peak_megabytes, seconds
 from benchmarks.timing.job import Job
+from pydes import defaults
+from pydes.io.genes.collections import tested_sets
+from pydes.notes import Notes
 
 _LIMMA = """
 folder <- commandArgs(TRUE)
@@ -18,24 +23,17 @@ by_study <- lapply(unique(studies), function(study) differences[, studies == stu
 seconds <- function(work, repeats) min(replicate(repeats, system.time(work())[["elapsed"]]))
 matching <- function() limma::ids2indices(sets, rownames(differences))
 indices <- matching()
-camera <- function() lapply(by_study, function(y) limma::camera(y, indices, matrix(1, ncol(y)), 1))
+one_study <- function(y) limma::camera(y, indices, matrix(1, ncol(y)), 1)
+camera <- function(cores) seconds(function() parallel::mclapply(by_study, one_study, mc.cores = cores), 7)
 design <- model.matrix(~ 0 + studies)
 mroast <- function() limma::mroast(differences, indices, design, c(rep(1 / 4, 4), rep(-1 / 3, 3)))
-cat(seconds(matching, 7), seconds(camera, 7), seconds(mroast, 1))
+cat(seconds(matching, 7), camera(1), camera(2), seconds(mroast, 1))
 """
 
 
 def run() -> Iterator[Figure]:
-    job = Job.simulate()
-    ours, (matching, camera, mroast) = seconds(job.run, 8), _limma_seconds(job)
-    peers = {
-        "ids2indices and camera on each study": matching + camera,
-        "camera alone": camera,
-        "mroast": mroast,
-    }
-    for (peer, theirs), least in zip(peers.items(), (2, 1, 15), strict=True):
-        work = "From the matrix and named sets to every table"
-        yield Figure(work, f"times faster than {peer}", theirs / ours, least, None, against(ours, theirs))
+    yield from _against_limma(Job.simulate())
+    yield from _real_studies()
 
     job = Job.simulate(n_studies=100)
     scores = job.score()
@@ -53,6 +51,37 @@ def run() -> Iterator[Figure]:
 
     peak = peak_megabytes("from benchmarks.timing.job import Job; Job.simulate(n_sets=30_000).run()")
     yield Figure("The job with 30,000 sets", "peak MB of the whole process", peak, None, 800)
+
+
+def _against_limma(job: Job) -> Iterator[Figure]:
+    """Both sides have the same cores. "Alone" is without the matching of names."""
+    genes, sizes = job.data.var_names, (defaults.MIN_SIZE, defaults.MAX_SIZE)
+    one, two, matching = in_turns(
+        partial(job.run, 1),
+        partial(job.run, 2),
+        lambda: tested_sets(job.gene_sets, genes.copy(), *sizes, Notes()),
+        repeats=10,
+    )
+    ids2indices, *camera, mroast = _limma_seconds(job)
+    for cores, ours, theirs, least in (("one core", one, camera[0], 1), ("two cores", two, min(camera), 2)):
+        for work, peer, times, target in (
+            ("The usual job", "ids2indices and camera", (ours, ids2indices + theirs), 2),
+            ("The usual job", "camera alone", (ours, theirs), least),
+            ("The usual job without matching", "camera alone", (ours - matching, theirs), least),
+        ):
+            ratio, detail = times[1] / times[0], against(*times)
+            yield Figure(f"{work}, {cores}", f"times faster than {peer}", ratio, target, None, detail)
+    detail = against(one, mroast)
+    yield Figure("The usual job, one core", "times faster than mroast", mroast / one, 15, None, detail)
+
+
+def _real_studies() -> Iterator[Figure]:
+    """Here names are translated, and many findings need a rerun without a study."""
+    for name, scores in {"cancers": paired_cancers(), "pancreatic cohorts": pancreatic_cohorts()}.items():
+        n_genes, n_studies = scores.z.shape
+        for sets in (["hallmark"], ["hallmark", "reactome"]):
+            work = f"enrich: {n_studies} {name}, {n_genes:,} genes, {' and '.join(sets)}"
+            yield Figure(work, "seconds", seconds(partial(pydes.enrich, scores, sets), 5))
 
 
 def _limma_seconds(job: Job) -> list[float]:
