@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,7 @@ def _text_cells(column: pd.Series | pd.Index) -> list[str]:
     return np.array([*map(_text_cell, distinct.tolist()), ""], dtype=object)[codes].tolist()
 
 
+@lru_cache(maxsize=2**16, typed=True)  # most tables of a result list the same genes
 def _text_cell(value: object) -> str:
     """Quoted here, since before Python 3.13 the csv module lets a carriage return end the row."""
     text = "" if value is None else guarded(str(value))
