@@ -11,7 +11,7 @@ from pydes.stats.estimates import signed
 from pydes.stats.gene_by_gene.gene_test import likelihood_ratios, probabilities, states
 from pydes.stats.meta import i_squared
 from pydes.stats.multiplicity import qvalues, screened_replication_pvalues
-from pydes.stats.sets import gene_counts, set_means, unweighted
+from pydes.stats.sets import set_means, unweighted
 from pydes.stats.verdicts import VERDICTS, Rows
 
 _LEADING_GENES = 5
@@ -69,7 +69,7 @@ def verdict_ranks(verdicts: np.ndarray | pd.Series, order: tuple[str, ...] = VER
 def by_study_table(sets: SetRows, order: np.ndarray, names: pd.Index, studies: pd.Index) -> pd.DataFrame:
     own, sized = sets.estimates, np.where(sets.genes.has_effects, 1, np.nan)
     columns = {
-        "n_genes": gene_counts(sets.weights, sets.genes.estimates.measured),
+        "n_genes": sets.n_measured,
         "effect": own.effect * sized,
         "low": own.low * sized,
         "high": own.high * sized,

@@ -74,10 +74,14 @@ class SetRows(Rows):
     def against_the_others(self) -> np.ndarray:
         return held_on_same_genes(self.weights, self.genes.estimates, self.estimates)
 
+    @cached_property
+    def n_measured(self) -> np.ndarray:
+        return gene_counts(self.weights, self.genes.estimates.measured)
+
     @property
     def can_stand_alone(self) -> np.ndarray:
         """Where the study would have tested the set by itself."""
-        return gene_counts(self.weights, self.genes.estimates.measured) >= self.sizes.start
+        return self.n_measured >= self.sizes.start
 
     def replication_qvalues(self, pvalues: np.ndarray) -> np.ndarray:
         """Within each collection, so that a large one does not bury a small one."""

@@ -23,7 +23,8 @@ def aligned(genes: Genes, weights: sparse.csr_array) -> tuple[Estimates, Covaria
 
 def on_common_genes(weights: sparse.csr_array, effects: np.ndarray, compared: np.ndarray) -> np.ndarray:
     """Sets x studies: the mean effect of the genes that all of a set's `compared` studies measured."""
-    lacking = np.any(np.isnan(effects)[weights.indices] & compared[owners(weights)], axis=1)
+    gaps, asked = (np.packbits(table, axis=1) for table in (np.isnan(effects), compared))  # a bit a study
+    lacking = np.any(gaps.take(weights.indices, axis=0) & asked.take(owners(weights), axis=0), axis=1)
     return np.where(compared, set_means(reweighted(weights, ~lacking), effects), np.nan)
 
 
