@@ -56,8 +56,9 @@ def undecorated(genes: pd.Index) -> pd.Index:
     sample = bare[:: 1 + len(bare) // 100].tolist()
     if len({name.rstrip("0123456789") for name in sample}) == 1 and "ENS" not in sample[0]:
         return bare  # gene_1, gene_2 and so on are only numbered
+    short = [name for name in sample if name.count("_") < 3]  # more parts make a variant's or a locus's name
     for joint in _JOINTS:
-        n_joined = sum(name.count(joint) in (1, 2) for name in sample)  # more make a variant's or a locus's
+        n_joined = sum(name.count(joint) in (1, 2) for name in short)
         if 2 * n_joined > len(sample) and identifier_type(bare) in _UNTYPED and not recognise(bare):
             fields = [name.split(joint) for name in bare.tolist()]
             parts = [_bare(pd.Index([own[at].strip(" ()") for own in fields], dtype=str)) for at in (0, -1)]
