@@ -32,7 +32,7 @@ class Task(NamedTuple):
 
 def run() -> Iterator[Figure]:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    for size, scale, repeats in (("usual size", 1, 3), ("ten times the size", 10, 1)):
+    for size, scale, repeats in (("usual size", 1, 2), ("ten times the size", 10, 1)):
         job, screen = Job.simulate(n_studies=7 * scale), Job.screen(n_genes=1_000 * scale)
         with tempfile.TemporaryDirectory() as name, progress.silenced():
             folder = Path(name)
