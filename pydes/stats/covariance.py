@@ -37,8 +37,18 @@ class MeasuredPart(Part):
     units: np.ndarray
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        by_unit = summed(self.residuals * weights[:, self.studies], self.units, self.units.max(initial=0) + 1)
-        return summed(self.residuals * by_unit[:, self.units], self.studies, weights.shape[1])
+        """A study at a time, since hundreds of studies can hold gigabytes of residuals."""
+        by_unit = np.zeros((self.units.max(initial=0) + 1, len(weights)))
+        for (residuals, units), own in zip(self._by_study, weights.T, strict=True):
+            by_unit[units] += residuals * own
+        return np.array([np.einsum("ur,ur->r", own, by_unit[units]) for own, units in self._by_study]).T
+
+    @cached_property
+    def _by_study(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Its residuals as units x rows, and those units."""
+        starts = self.studies.searchsorted(np.arange(1, self.sd.shape[1]))
+        residuals = np.ascontiguousarray(self.residuals.T)
+        return list(zip(np.split(residuals, starts), np.split(self.units, starts), strict=True))
 
     def scaled(self, factors: np.ndarray) -> Self:
         return replace(self, sd=self.sd * factors, residuals=self.residuals * factors[:, self.studies])

@@ -119,7 +119,8 @@ class Noise:
         """Each gene is its own sum. Its residuals count as far as they do in its moderated variance."""
         errors = np.nan_to_num(errors)
         share = np.nan_to_num(np.minimum(self.df / df, 1))
-        residuals = self.residuals * (errors * np.sqrt(share))[:, self.studies]
+        residuals = (errors * np.sqrt(share))[:, self.studies]
+        residuals *= self.residuals
         return self._covariance(residuals, errors**2 * (1 - share), df)
 
     def sums(self, weights: sparse.csc_array, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -143,7 +144,6 @@ class Noise:
         whole = Part(np.sqrt(measured + prior), self.correlation)
         noise: tuple[Part, ...] = (whole,)
         if len(np.unique(self.units)) < len(self.units):  # each row shares its own part of a donor's noise
-            residuals = np.asfortranarray(residuals)  # it is read by columns
             own = MeasuredPart(np.sqrt(measured), self.correlation, residuals, self.studies, self.units)
             noise = (own, Part(np.sqrt(prior), self.correlation))
         return Covariance(noise, df, self.linked, replace(whole, correlation=self.suspected))
