@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 _SCORES = ("scores.tsv", "effects.tsv", "errors.tsv", "design.tsv", "arrays.npz", "tables.npz")
-_SET_TABLES = ("sets", "by_study", "overall", "collections", "genes", "drivers", "studies")
+_SET_TABLES = ("findings", "sets", "by_study", "overall", "collections", "genes", "drivers", "studies")
 FILES = {
     "scores": _SCORES,
     "enrichment": (*_SCORES, *(f"{table}.tsv" for table in _SET_TABLES), "report.html"),

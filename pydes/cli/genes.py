@@ -2,7 +2,7 @@
 
 from pydes import defaults
 from pydes.cli.groups import without_unset
-from pydes.cli.options import Center, Jobs, MinStudies, Out, Seed
+from pydes.cli.options import Center, Independent, Jobs, MinStudies, Out, Seed
 from pydes.cli.source import Source
 from pydes.cli.terminal import say, say_notes, say_studies, say_table
 
@@ -27,13 +27,16 @@ def meta(
     source: Source,
     min_studies: MinStudies = None,
     center: Center = None,
+    independent: Independent = False,
     seed: Seed = defaults.SEED,
     n_jobs: Jobs = None,
 ) -> None:
     """Pool each gene over the studies, in a meta-analysis."""
     source.require_out(out, "scores")
     scores = source.scores(seed, n_jobs)
-    genes = scores.meta_analysis(**without_unset(min_studies=min_studies, center=center))
+    genes = scores.meta_analysis(
+        independent=independent, **without_unset(min_studies=min_studies, center=center)
+    )
     genes = genes.sort_values("pooled_qvalue", kind="stable")
     folder = scores.keeping({"meta_analysis": genes}).write(out)
     say_notes(scores.notes)

@@ -7,7 +7,8 @@
 #' @param scores A `PydesScores`.
 #' @param groups A named list of the studies in each group.
 #' @param minStudies How many studies must agree for a gene to be consistent. By default, most of them.
-#' @param center `FALSE` keeps a shift of all of a study's genes, which the q-values otherwise disregard.
+#' @param center `FALSE` takes a shift of all of a study's genes as real.
+#' @param independent `TRUE` states that no two result tables share a sample.
 #' @inheritParams scoreStudies
 #' @return `combineScores()` and `cbind()` return the scores side by side, and `poolStudies()` scores with one
 #'   study for each group. `metaAnalysis()` returns a `DataFrame` by gene, with the columns of [overall()].
@@ -38,7 +39,8 @@ poolStudies <- function(scores, groups) {
 
 #' @rdname combineScores
 #' @export
-metaAnalysis <- function(scores, minStudies = NULL, center = NULL) {
+metaAnalysis <- function(scores, minStudies = NULL, center = NULL, independent = NULL) {
     requireResult(scores, "PydesScores")
-    callWith("meta_analysis", list(result = scores, minStudies = minStudies, center = center))
+    options <- list(minStudies = minStudies, center = center, independent = independent)
+    callWith("meta_analysis", c(list(result = scores), options))
 }

@@ -13,7 +13,7 @@ combineScores(..., idMap = NULL)
 
 poolStudies(scores, groups)
 
-metaAnalysis(scores, minStudies = NULL, center = NULL)
+metaAnalysis(scores, minStudies = NULL, center = NULL, independent = NULL)
 }
 \arguments{
 \item{...}{\code{PydesScores}, from samples or from tables. One that is given a name lends it to its studies.}
@@ -27,7 +27,9 @@ vector; a table, or its path. Human and mouse Ensembl, Entrez and symbols need n
 
 \item{minStudies}{How many studies must agree for a gene to be consistent. By default, most of them.}
 
-\item{center}{\code{FALSE} keeps a shift of all of a study's genes, which the q-values otherwise disregard.}
+\item{center}{\code{FALSE} takes a shift of all of a study's genes as real.}
+
+\item{independent}{\code{TRUE} states that no two result tables share a sample.}
 }
 \value{
 \code{combineScores()} and \code{cbind()} return the scores side by side, and \code{poolStudies()} scores with one

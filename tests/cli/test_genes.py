@@ -53,7 +53,7 @@ def test_the_meta_analysis_is_pythons_with_the_best_gene_first(shell):
 
 
 def test_the_meta_analysis_keeps_a_shift_of_all_genes_only_if_asked_to(shell):
-    shifted = pd.DataFrame(np.random.default_rng(0).normal(3, 1, (500, 3))).add_prefix("lab ")
+    shifted = pd.DataFrame(np.random.default_rng(0).normal(5, 1, (500, 3))).add_prefix("lab ")
     shifted.rename(index="G{}".format).to_csv("z.csv")
     called = {}
     for flag in ("", "--no-center"):
