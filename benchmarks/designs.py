@@ -79,8 +79,9 @@ def run() -> Iterator[Figure]:
     yield Figure("Influenza, blocked by subject", measure, theirs / ours, 10, None, against(ours, theirs))
 
 
-def null_run(name: str, number: int) -> Outcome:
-    cohort, rng = null_cohort(NULL_COHORTS[number % 2]), np.random.default_rng(number)
+def null_run(name: str, number: int, gene_step: int = 1) -> Outcome:
+    cohort = null_cohort(NULL_COHORTS[number % len(NULL_COHORTS)])[::gene_step]
+    rng = np.random.default_rng(number)
     means = cohort.to_numpy().mean(axis=1, keepdims=True)
     values, sheet, arguments = NULLS[name](rng.permutation(cohort.to_numpy() - means, axis=1), rng)
     data = pd.DataFrame(values + means, cohort.index).rename(columns="S{}".format)

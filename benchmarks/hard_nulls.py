@@ -1,6 +1,6 @@
 """Designs in which nothing is to be found, and which tempt a test to find something. All noise is real."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -9,9 +9,10 @@ import pandas as pd
 
 import pydes
 from benchmarks import cohorts
+from benchmarks.harness import Figure
 from benchmarks.null_studies import Draw, compare, pathways
 from benchmarks.reversal_cases import CONTRAST
-from benchmarks.trials import LEVEL, Outcome
+from benchmarks.trials import LEVEL, RUNS, Outcome, most_false, reversals, workers
 
 CALL, COVERAGE = "runs with a call", "intervals that cover"
 
@@ -108,22 +109,22 @@ def other_genes(run: int) -> Outcome:
         for name, kept in {"rising": shared | (effect > 0), "falling": shared | (effect < 0)}.items()
     }
     result = pydes.enrich(compare(studies), "hallmark")
-    return {
-        ("runs with a set that differs", "pydes"): result.overall["differs_qvalue"].min() <= LEVEL,
-        ("runs with a reversal", "pydes"): (result.sets["verdict"] == "reverses").any(),
-    }
+    found = {"runs with a set that differs": result.overall["differs_qvalue"].min() <= LEVEL}
+    return {(counted, "pydes"): value for counted, value in (found | reversals(result)).items()}
 
 
 def among_48_null_studies(run: int) -> Outcome:
-    """The null studies draw on one cohort, and so share some samples."""
+    """On Hallmark's genes and a third of the rest. The null studies share a cohort, and so some samples."""
     draws = [Draw(run + 1000 * number, 3) for number in range(1, 49)]
-    null = compare({f"null {number}": (draw.group(), draw.group()) for number, draw in enumerate(draws)})
-    verdicts = pydes.enrich(pydes.combine(Draw(run, 3).real_study(), null), "hallmark").sets["verdict"]
-    return {("runs with a reversal", "pydes"): (verdicts == "reverses").any()}
+    genes = draws[0].cohort.index
+    kept = genes.isin(set().union(*pydes.gene_sets("hallmark").values())) | (np.arange(len(genes)) % 3 == 0)
+    null = compare({f"null {n}": (draw.group()[kept], draw.group()[kept]) for n, draw in enumerate(draws)})
+    result = pydes.enrich(pydes.combine(Draw(run, 3).real_study(), null), "hallmark")
+    return {(counted, "pydes"): found for counted, found in reversals(result).items()}
 
 
 def three_null_studies(run: int) -> Outcome:
-    result = pydes.enrich(Draw(run, 3 + run % 4).studies(0, 0, 0), pathways())
+    result = pydes.enrich(Draw(run, 3 + run // 4 % 4).studies(0, 0, 0), pathways())
     return {
         ("runs with a doubt", "pydes"): (result.studies["doubt"] != "").any(),
         ("runs with any finding", "pydes"): not result.findings.empty,
@@ -166,3 +167,12 @@ HARD_NULLS: dict[str, Callable[[int], Outcome]] = {
     "three null studies": three_null_studies,
     "random sets in one cohort split in three": random_sets_in_one_cohort,
 }
+
+
+def run() -> Iterator[Figure]:
+    with workers() as repeat:
+        for name, design in HARD_NULLS.items():
+            coverage = None if name.startswith("2 studies") else 0.9  # two cannot measure their own spread
+            for (counted, method), value in repeat(design).mean().items():
+                target = (coverage, None) if counted == COVERAGE else (None, most_false())
+                yield Figure(f"{name}: {counted}", method, value, *target, f"{RUNS} runs")

@@ -11,7 +11,7 @@ import pydes
 from benchmarks.harness import DATA
 from benchmarks.reversal_cases import CASES, CONTRAST
 
-NULL_COHORTS = ("all_bcell", "gtex_salivary")
+NULL_COHORTS = ("all_bcell", "gtex_salivary", "carcinosarcoma", "children_blood")
 SHIFT = 0.15
 N_PLANTED_GENES = 40
 
@@ -42,24 +42,24 @@ def real_studies() -> list[pydes.Scores]:
 class Draw:
     """One run's random groups, of which no two share a sample."""
 
-    def __init__(self, run: int, size: int) -> None:
+    def __init__(self, run: int, size: int, cohorts: tuple[str, ...] = NULL_COHORTS) -> None:
         self.run, self.size = run, size
         self.rng = np.random.default_rng([run, size])
-        self.cohort = null_cohort(NULL_COHORTS[run % 2])
+        self.cohort = null_cohort(cohorts[run % len(cohorts)])
         self.unused = list(self.rng.permutation(self.cohort.columns))
 
     def group(self, effect: np.ndarray | float = 0.0) -> pd.DataFrame:
         return self.cohort[[self.unused.pop() for _ in range(self.size)]].add(effect, axis=0)
 
     def real_study(self) -> pydes.Scores:
-        return real_studies()[self.run // 2 % len(real_studies())]
+        return real_studies()[self.run // len(NULL_COHORTS) % len(real_studies())]
 
     def real_effect(self) -> np.ndarray:
         return self.real_study().effects.iloc[:, 0].reindex(self.cohort.index).fillna(0).to_numpy()
 
     def studies(self, *effects: np.ndarray | float) -> pydes.Scores:
         return compare(
-            {f"study {n}": (self.group(it), self.group()) for n, it in enumerate(effects, start=1)}
+            {f"study {n}": (self.group(effect), self.group()) for n, effect in enumerate(effects, start=1)}
         )
 
 
@@ -68,7 +68,7 @@ def compare(studies: dict[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pydes.Scor
     data = {name: pd.concat(groups, axis=1) for name, groups in studies.items()}
     sheets = {
         name: pd.DataFrame(
-            {"group": np.repeat(CONTRAST[1:], [it.shape[1] for it in groups])}, data[name].columns
+            {"group": np.repeat(CONTRAST[1:], [own.shape[1] for own in groups])}, data[name].columns
         )
         for name, groups in studies.items()
     }
@@ -106,15 +106,16 @@ class NullDesign:
     one_effect: bool = False
 
 
-REAL_BESIDE_NULL = "a real study beside a null one"
 NULL_DESIGNS = {
-    "two null studies": NullDesign(lambda it: it.studies(0, 0), "study 1", one_effect=True),
-    REAL_BESIDE_NULL: NullDesign(lambda it: pydes.combine(it.real_study(), it.studies(0)), "study 1"),
+    "two null studies": NullDesign(lambda draw: draw.studies(0, 0), "study 1", one_effect=True),
+    "a real study beside a null one": NullDesign(
+        lambda draw: pydes.combine(draw.real_study(), draw.studies(0)), "study 1"
+    ),
     "opposite shifts of all genes": NullDesign(
-        lambda it: it.studies(SHIFT, -SHIFT), "study 1", one_effect=True
+        lambda draw: draw.studies(SHIFT, -SHIFT), "study 1", one_effect=True
     ),
     "an inert drug, with shared samples": NullDesign(inert_drug, "drug"),
     "one real effect in three studies": NullDesign(
-        lambda it: it.studies(*[it.real_effect()] * 3), one_effect=True
+        lambda draw: draw.studies(*[draw.real_effect()] * 3), one_effect=True
     ),
 }

@@ -1,19 +1,38 @@
-"""What an analyst would run without pydes: limma's camera on each study, QuSAGE, or a Fisher test."""
+"""What an analyst would run on each study without pydes: limma's set tests, decoupler's ulm, or QuSAGE."""
 
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-import pydes
+from benchmarks.trials import LEVEL
+from pydes import defaults
 from pydes.r import session
 
+LIMMA_TESTS = ("camera", "camera, inter.gene.cor=NA", "fry")
+ULM = "decoupler's ulm"
+
 _FUNCTIONS = """list(
-    camera = function(z, genes, sets) {
-        found <- limma::cameraPR(z, split(genes, sets), sort = FALSE)
-        found$FDR * ifelse(found$Direction == "Up", 1, -1)
+    limma = function(values, is_test, pairs, genes, sets, sizes) {
+        y <- matrix(values, ncol = length(is_test), byrow = TRUE)
+        rownames(y) <- seq_len(nrow(y))
+        t <- rep(NA_real_, nrow(y))
+        design <- if (all(pairs < 0)) model.matrix(~is_test) else model.matrix(~ factor(pairs) + is_test)
+        trend <- any(y != round(y))
+        if (!trend) {
+            counts <- edgeR::DGEList(y)[edgeR::filterByExpr(y, group = is_test), , keep.lib.sizes = FALSE]
+            y <- limma::voom(edgeR::calcNormFactors(counts), design)
+        }
+        kept <- as.integer(rownames(y))
+        t[kept] <- limma::eBayes(limma::lmFit(y, design), trend = trend)$t[, "is_test"]
+        index <- limma::ids2indices(split(genes, sets), kept, remove.empty = FALSE)
+        tested <- lengths(index) >= sizes[1] & lengths(index) <= sizes[2]
+        signed <- function(test, ...) {
+            found <- test(y, index[tested], design, trend.var = trend, sort = FALSE, ...)
+            replace(rep(NA, length(index)), tested, found$FDR * ifelse(found$Direction == "Up", 1, -1))
+        }
+        c(t, signed(limma::camera), signed(limma::camera, inter.gene.cor = NA), signed(limma::fry))
     },
     qusage = function(values, is_test, genes, sets) {
         values <- matrix(values, ncol = length(is_test), byrow = TRUE)
@@ -42,35 +61,34 @@ def _in_r(name: str) -> Callable[..., np.ndarray]:
     return lambda *arrays: np.array(function(*map(vector, arrays)))
 
 
-def camera(result: pydes.Enrichment) -> pd.DataFrame:
-    """Sets x studies: camera's FDR on the same z-scores and sets, with the sign of its direction."""
-    found = {}
-    for study, z in result.scores.z.dropna(how="all").items():
-        sets, genes = result.measured_membership[:, z.notna().to_numpy()].nonzero()
-        signed = _in_r("camera")(z.dropna().to_numpy(), genes + 1, sets)
-        found[study] = pd.Series(signed, result.sets.index[np.unique(sets)])
-    return pd.DataFrame(found).reindex(result.sets.index)
+def _links(genes: pd.Index, gene_sets: dict[str, list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each member's row, as R counts, with 0 for an absent gene; and the number of its set."""
+    rows = np.concatenate([genes.get_indexer(members) for members in gene_sets.values()])
+    return rows + 1, np.repeat(np.arange(len(gene_sets)), list(map(len, gene_sets.values())))
 
 
-def camera_reversals(signed_fdr: pd.DataFrame) -> pd.Series:
-    """The least FDR at which each set is up in one study and down in another."""
-    up = ~np.signbit(signed_fdr)
-    return np.maximum(signed_fdr.where(up).min(axis=1), signed_fdr.abs().where(~up).min(axis=1)).fillna(1)
+def directions(values: pd.DataFrame, sheet: pd.DataFrame, gene_sets: dict[str, list[str]]) -> pd.DataFrame:
+    """Sets x peers: +1 or -1 where a peer calls the set up or down in one study, and else 0.
+
+    Counts go through filterByExpr, TMM and voom, and log values get a variance trend. Pairs are in the
+    design. decoupler gets limma's moderated t.
+    """
+    import decoupler
+
+    is_test = (sheet["group"] == "test").to_numpy(int)
+    pairs = pd.factorize(sheet["pair"])[0] if "pair" in sheet else np.full(len(sheet), -1)
+    sizes = np.array([defaults.MIN_SIZE, defaults.MAX_SIZE])
+    found = _in_r("limma")(values.to_numpy(float), is_test, pairs, *_links(values.index, gene_sets), sizes)
+    t, signed = np.split(found, [len(values)])
+    fdr = pd.DataFrame(signed.reshape(len(LIMMA_TESTS), -1).T, list(gene_sets), LIMMA_TESTS).dropna()
+    network = pd.Series(gene_sets)[fdr.index].explode().rename_axis("source").reset_index(name="target")
+    activity, adjusted = decoupler.mt.ulm(pd.DataFrame({"t": t}, values.index).dropna().T, network)
+    fdr[ULM] = np.copysign(adjusted, activity).iloc[0]
+    return np.copysign(fdr.abs() <= LEVEL, fdr).astype(int).reindex(list(gene_sets), fill_value=0)
 
 
 def qusage(test: pd.DataFrame, reference: pd.DataFrame, members: dict[str, pd.Index]) -> pd.DataFrame:
     """Each set's q-value and 95% interval in one study."""
-    genes = np.concatenate([test.index.get_indexer(it) for it in members.values()])
-    sets = np.repeat(np.arange(len(members)), list(map(len, members.values())))
     is_test = np.repeat([1, 0], [test.shape[1], reference.shape[1]])
-    found = _in_r("qusage")(np.hstack([test, reference]), is_test, genes + 1, sets)
+    found = _in_r("qusage")(np.hstack([test, reference]), is_test, *_links(test.index, members))
     return pd.DataFrame(found.reshape(3, -1).T, list(members), ["qvalue", "low", "high"])
-
-
-def fisher(result: pydes.Enrichment) -> pd.Series:
-    """Q-values of over-representation among genes with p < 0.05 upward in one study and down in another."""
-    z, cut = result.scores.z.loc[result.genes.index], stats.norm.isf(0.025)
-    both_ways = ((z > cut).any(axis=1) & (z < -cut).any(axis=1)).to_numpy()
-    hits = result.membership @ both_ways
-    pvalues = stats.hypergeom.sf(hits - 1, len(z), both_ways.sum(), result.sets["n_genes"])
-    return pd.Series(stats.false_discovery_control(pvalues.clip(0, 1)), result.sets.index)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,24 @@ class Case:
         return [f"HALLMARK_{name}" for name in self.hallmarks]
 
     @property
-    def gene_sets(self) -> str:
+    def is_mouse(self) -> bool:
+        return self.name in _MOUSE
+
+    @property
+    def gene_sets(self) -> Path:
         mouse, human = "hallmark_v2023.2_mouse_by_orthology", "h.all.v2023.2.Hs.symbols"
-        return str(DATA / "genesets" / f"{mouse if self.name in _MOUSE else human}.gmt.gz")
+        return DATA / "genesets" / f"{mouse if self.is_mouse else human}.gmt.gz"
+
+    @property
+    def folder(self) -> Path:
+        return DATA / ("reversals" if self.down else "replications") / self.name
 
     def scores(self) -> pydes.Scores:
-        return _scores(f"{'reversals' if self.down else 'replications'}/{self.name}")
+        return _scores(self.folder)
+
+    def studies(self) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+        """Each study's values as published, and its sheet."""
+        return _studies(self.folder)
 
     def agreeing(self) -> pydes.Scores:
         """The same scores, with the studies that go down turned round."""
@@ -82,8 +95,17 @@ REPLICATIONS = [
 
 
 @cache
-def _scores(case: str) -> pydes.Scores:
-    folder = DATA / case
+def _studies(folder: Path) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+    studies, common = {}, folder / "expression.tsv.gz"
+    for study, sheet in pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0).groupby("study"):
+        file = common if common.exists() else folder / f"expression_{study}.tsv.gz"
+        values = pd.read_csv(file, sep="\t", index_col=0)[sheet.index].dropna()
+        studies[study] = values, sheet.dropna(axis="columns")
+    return studies
+
+
+@cache
+def _scores(folder: Path) -> pydes.Scores:
     if not (folder / "samples.tsv").exists():
         return pydes.read_results(folder)
     sheet = pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0)

@@ -21,14 +21,11 @@ class Scenario:
     design: str = "paired"
     n_studies: int = 6
     event: str = "discordant"
-    min_each: int = 1
 
     @property
     def name(self) -> str:
         event = "" if self.event == "discordant" else f", {self.event}"
-        return f"{self.n_studies} studies{event}" + (
-            f", min_each={self.min_each}" if self.min_each > 1 else ""
-        )
+        return f"{self.n_studies} studies{event}"
 
     @property
     def group_size(self) -> int:
@@ -119,9 +116,8 @@ def _noise(scenario: Scenario, source: Cohort, rng: np.random.Generator) -> tupl
     sheet = pd.DataFrame({"study": np.tile(studies, 2), "group": groups})
     test = source.test - source.effect
 
-    if scenario.design in ("unpaired", "shared control"):
-        if scenario.design == "shared control":
-            sheet = sheet[: len(studies) + size].assign(study=lambda rows: rows["study"][: len(studies)])
+    if scenario.design == "shared control":
+        sheet = sheet[: len(studies) + size].assign(study=lambda rows: rows["study"][: len(studies)])
         pool = np.hstack([test, source.reference])
         return pool[:, rng.permutation(pool.shape[1])[: len(sheet)]], sheet
 

@@ -1,4 +1,4 @@
-"""Error rates with 2, 3 and 6 samples a group, from cohorts of one condition, beside camera and QuSAGE."""
+"""Error rates with 2, 3 and 6 samples a group, from cohorts of one condition, beside QuSAGE."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,8 +10,16 @@ import pandas as pd
 import pydes
 from benchmarks import peers
 from benchmarks.harness import Figure
-from benchmarks.null_studies import NULL_DESIGNS, Draw, compare, drug_at_random, pathways, planted_genes
-from benchmarks.trials import LEVEL, RUNS, Outcome, most_false, workers
+from benchmarks.null_studies import (
+    NULL_COHORTS,
+    NULL_DESIGNS,
+    Draw,
+    compare,
+    drug_at_random,
+    pathways,
+    planted_genes,
+)
+from benchmarks.trials import LEVEL, RUNS, Outcome, most_false, reversals, workers
 
 SIZES = (2, 3, 6)
 COVERAGE, FOUND, FALSE_SHARE = "intervals that cover", "share found", "false share of the genes called"
@@ -19,13 +27,17 @@ COVERAGE, FOUND, FALSE_SHARE = "intervals that cover", "share found", "false sha
 
 def run() -> Iterator[Figure]:
     with workers() as repeat:
-        for size in SIZES:
-            for name in NULL_DESIGNS:
-                yield from _figures(f"{size} a group, {name}", repeat(null_run, name, size))
-            yield from _figures(f"{size} a group, Hallmark alone", repeat(qusage_run, size, runs=RUNS // 5))
-            yield from _figures(f"{size} a group, a drug that acts at random", repeat(random_drug_run, size))
+        for name in NULL_DESIGNS:
+            yield from _figures(
+                name, pd.concat(repeat(null_run, name, size, runs=RUNS // 2) for size in SIZES)
+            )
+        for name, one_run, runs in [
+            ("Hallmark alone", qusage_run, len(NULL_COHORTS)),
+            ("a drug that acts at random", random_drug_run, RUNS // 2),
+        ]:
+            yield from _figures(name, pd.concat(repeat(one_run, size, runs=runs) for size in SIZES))
         for (n_studies, size), sds in product([(2, 6), (6, 4)], [5.0, 3.5]):
-            outcomes = repeat(planted_run, n_studies, size, sds, runs=RUNS // 2)
+            outcomes = repeat(planted_run, n_studies, size, sds, runs=RUNS // 4)
             yield from _figures(
                 f"40 genes opposed by {sds} sd in {n_studies} studies of {size} a group", outcomes
             )
@@ -44,21 +56,19 @@ def null_run(name: str, size: int, number: int) -> Outcome:
     scores = design.scores(Draw(number, size))
     for method, given in {"pydes": scores, "pydes, tables": replace(scores, noise=None)}.items():
         result = pydes.enrich(given, pathways(), n_jobs=1)
-        least = result.overall.min()
-        found = {"runs with a reversal": result.sets["qvalue"].min() <= LEVEL}
-        found["runs beyond noise"] = result.beyond_noise.found
+        least = result.overall.filter(like="qvalue").min()
+        found = reversals(result) | {"runs beyond noise": result.beyond_noise.found}
         if design.idle:
-            found |= _of_idle_study(result.by_study[result.by_study["study"] == design.idle].dropna())
+            found |= _of_idle_study(
+                result.by_study[result.by_study["study"] == design.idle].dropna(subset="pvalue")
+            )
             found["runs with a consistent set"] = least["consistent_qvalue"] <= LEVEL
         if design.one_effect:
             found["runs with a set that differs"] = least["differs_qvalue"] <= LEVEL
         if design.idle and design.one_effect:
             found["runs with a pooled effect"] = least["pooled_qvalue"] <= LEVEL
+            found["runs with any finding"] = not result.findings.empty
         outcome |= {(counted, method): value for counted, value in found.items()}
-    camera = peers.camera(result)
-    outcome["runs with a reversal", "camera"] = peers.camera_reversals(camera).min() <= LEVEL
-    if design.idle:
-        outcome["runs with a call in the null study", "camera"] = camera[design.idle].abs().min() <= LEVEL
     return outcome
 
 
@@ -71,24 +81,21 @@ def qusage_run(size: int, number: int) -> Outcome:
         "QuSAGE": peers.qusage(*studies["first"], result.members),
     }
     return {
-        (counted, method): it for method, own in rows.items() for counted, it in _of_idle_study(own).items()
+        (counted, method): value
+        for method, own in rows.items()
+        for counted, value in _of_idle_study(own).items()
     }
 
 
 def random_drug_run(size: int, number: int) -> Outcome:
     scores, name = drug_at_random(Draw(number, size))
     result = pydes.enrich(scores, "hallmark", n_jobs=1)
-    return {
-        ("runs in which it reverses the set", "pydes"): result.sets["verdict"].get(name) == "reverses",
-        ("runs in which it reverses the set", "camera"): peers.camera_reversals(peers.camera(result)).get(
-            name, 1
-        )
-        <= LEVEL,
-    }
+    return {("runs in which it reverses the set", "pydes"): result.sets["verdict"].get(name) == "reverses"}
 
 
 def planted_run(n_studies: int, size: int, sds: float, number: int) -> Outcome:
-    scores, planted = planted_genes(Draw(number, size), n_studies, sds)
+    large_enough = NULL_COHORTS[:2]
+    scores, planted = planted_genes(Draw(number, size, large_enough), n_studies, sds)
     genes = pydes.enrich(scores, "hallmark", n_jobs=1).genes
     true = genes.index[genes["fdr"] <= LEVEL].isin(planted)
     return {

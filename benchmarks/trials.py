@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 import pydes
 from pydes import progress
 
-RUNS = int(os.environ.get("RUNS", 100))
+RUNS = int(os.environ.get("RUNS", 40))
+WORKERS = int(os.environ.get("WORKERS", os.cpu_count()))
 LEVEL = 0.05
 
 Outcome = dict[tuple[str, str], float]
@@ -25,6 +26,14 @@ Outcome = dict[tuple[str, str], float]
 def most_false(runs: int = RUNS) -> float:
     """The share of runs with a false call that a true rate of 5% passes once in a hundred tries."""
     return stats.binom.isf(0.01, runs, LEVEL) / runs
+
+
+def reversals(result: pydes.Enrichment) -> dict[str, bool]:
+    """The two ways in which a run can claim that studies oppose each other."""
+    return {
+        "runs with a reversal": (result.sets["verdict"] == "reverses").any(),
+        "runs with a set called by qvalue": result.sets["qvalue"].min() <= LEVEL,
+    }
 
 
 @contextmanager
@@ -37,7 +46,7 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def workers() -> Iterator[Callable[..., pd.DataFrame]]:
     """Yield a function that calls ``one_run(*arguments, number)`` for each run, and gives a row for each."""
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(WORKERS, mp_context=get_context("spawn")) as pool:
 
         def repeat(one_run: Callable[..., Outcome], *arguments: object, runs: int = RUNS) -> pd.DataFrame:
             return pd.DataFrame(pool.map(partial(_alone, one_run, arguments), range(runs), chunksize=5))

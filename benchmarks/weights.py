@@ -82,7 +82,12 @@ def run() -> Iterator[Figure]:
             for method, rate in repeat(progeny_calls, size).mean().items():
                 most = most_false() if method[1] == "pydes" else None
                 yield Figure(
-                    f"PROGENy, null, {size} v {size}", f"{method[1]}: runs with a call", rate, at_most=most
+                    f"PROGENy, null, {size} v {size}",
+                    f"{method[1]}: runs with a call",
+                    rate,
+                    None,
+                    most,
+                    f"{RUNS} runs",
                 )
             for drug, share in TRUE_SHARES.items():
                 for (measure, form), value in repeat(shared_group, size, share).mean().items():
@@ -91,9 +96,24 @@ def run() -> Iterator[Figure]:
                         "undone": {"at_least": share - 0.1, "at_most": share + 0.1},
                         "covered": {},
                     }
-                    yield Figure(f"{drug}, three groups of {size}, {form}", measure, value, **limits[measure])
+                    yield Figure(
+                        f"{drug}, three groups of {size}, {form}",
+                        measure,
+                        value,
+                        **limits[measure],
+                        detail=f"{RUNS} runs",
+                    )
         for case in SCREENS:
             real, inert = repeat(screen, case, runs=RUNS // 5).mean()
             work = f"{case} beside {N_INERT} inert studies"
-            yield Figure(work, "runs with the treatment first and called", real, at_least=1)
-            yield Figure(work, "runs with an inert study called", inert, at_most=most_false(RUNS // 5))
+            yield Figure(
+                work, "runs with the treatment first and called", real, 1, detail=f"{RUNS // 5} runs"
+            )
+            yield Figure(
+                work,
+                "runs with an inert study called",
+                inert,
+                None,
+                most_false(RUNS // 5),
+                f"{RUNS // 5} runs",
+            )

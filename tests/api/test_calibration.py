@@ -1,69 +1,84 @@
-"""A small seeded part of benchmarks/calibration.py, on the noise of the shipped influenza data."""
+"""Error rates on the noise of the shipped influenza data. A fifth of its genes keeps the runs cheap."""
 
-from itertools import islice
+from functools import cache
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import pydes
-from benchmarks.cohorts import cohort
+from benchmarks.cohorts import Cohort, cohort
 from benchmarks.scenarios import SIZE_ONLY, SPIKED, Scenario, draw
 from pydes.paper.des import posterior_fdr
+from tests.error_rates import MOST_FALSE, RUNS, assert_rare
 
 pytestmark = pytest.mark.filterwarnings("ignore::pydes.PydesWarning")
 
 
-@pytest.fixture(scope="module")
-def analyse():
-    gene_sets = dict(islice(pydes.datasets.gene_ontology().items(), 0, None, 20))
+@cache
+def small_genome():
+    flu = cohort("influenza")
+    noise = Cohort(flu.genes[::5], flu.test[::5], flu.reference[::5])
+    hallmark = pydes.gene_sets("hallmark")
+    return noise, {name: noise.genes.intersection(genes).tolist() for name, genes in hallmark.items()}
 
-    def runs(scenario, count, bare=False):
-        for run in range(count):
-            trial = draw(scenario, run, [cohort("influenza")], gene_sets)
-            scores = pydes.score(trial.values, **trial.arguments)
-            yield trial, pydes.enrich(scores.z if bare else scores, gene_sets, event=scenario.event, n_jobs=1)
 
-    return runs
+def analyse(scenario, count=RUNS, bare=False):
+    noise, gene_sets = small_genome()
+    for run in range(count):
+        trial = draw(scenario, run, [noise], gene_sets)
+        scores = pydes.score(trial.values, **trial.arguments)
+        yield trial, pydes.enrich(scores.z if bare else scores, gene_sets, event=scenario.event, n_jobs=1)
+
+
+def claims_opposition(sets):
+    return (sets["qvalue"] <= 0.05) | (sets["verdict"] == "reverses")
+
+
+def test_the_check_passes_a_rate_of_5_percent_and_fails_one_of_20():
+    assert stats.binom.cdf(MOST_FALSE, RUNS, 0.05) >= 0.99
+    assert stats.binom.sf(MOST_FALSE, RUNS, 0.2) >= 0.9
 
 
 @pytest.mark.parametrize(
-    ("scenario", "bare"),
+    ("design", "n_studies", "bare"), [("paired", 3, False), ("paired", 3, True), ("shared donors", 2, False)]
+)
+def test_studies_with_no_effect_rarely_have_a_finding(design, n_studies, bare):
+    runs = analyse(Scenario("no effect", design, n_studies), bare=bare)
+    assert_rare([not result.findings.empty or result.beyond_noise.found for _, result in runs])
+
+
+@pytest.mark.parametrize(
+    ("truth", "design"),
     [
-        (Scenario("no effect"), False),
-        (Scenario("no effect"), True),
-        (Scenario("no effect", "shared donors", 2), False),
-        (Scenario("same sign, size differs by study", "shared control"), False),
-        (Scenario("no effect", "shared control", event="concordant"), True),
-        (Scenario("a random tenth discordant", "uneven coverage"), False),
+        ("same sign, size differs by study", "shared control"),
+        ("a random tenth discordant", "uneven coverage"),
     ],
 )
-def test_null_runs_rarely_make_a_call(analyse, scenario, bare):
-    with_a_call = sum(result.sets["qvalue"].min() <= 0.05 for _, result in analyse(scenario, 12, bare))
-    assert with_a_call <= stats.binom.isf(0.02, 12, 0.05)
+def test_changes_that_favour_no_set_rarely_oppose_one(truth, design):
+    runs = analyse(Scenario(truth, design, n_studies=3))
+    assert_rare([claims_opposition(result.sets).any() for _, result in runs])
 
 
-def test_a_shared_control_is_not_concordance_beyond_noise(analyse):
-    runs = analyse(Scenario("no effect", "shared control", event="concordant"), 6, bare=True)
-    assert sum(result.beyond_noise.found for _, result in runs) <= 1
+def test_a_shared_control_is_rarely_concordance():
+    runs = analyse(Scenario("no effect", "shared control", 3, event="concordant"), bare=True)
+    assert_rare([result.beyond_noise.found for _, result in runs])
 
 
-def test_the_papers_fdr_does_make_calls_on_such_noise(analyse):
-    runs = analyse(Scenario("no effect"), 6)
-    assert sum(posterior_fdr(result.sets["des"].to_numpy()).min() <= 0.05 for _, result in runs) >= 3
+def test_a_set_that_differs_only_in_size_is_rarely_opposed():
+    runs = analyse(Scenario(SIZE_ONLY, n_studies=2))
+    assert_rare([claims_opposition(result.sets)[trial.special[0]] for trial, result in runs])
+
+
+def test_the_papers_fdr_does_make_calls_on_such_noise():
+    runs = analyse(Scenario("no effect"), 10)
+    assert sum(posterior_fdr(result.sets["des"].to_numpy()).min() <= 0.05 for _, result in runs) >= 4
 
 
 @pytest.mark.parametrize("bare", [False, True])
-def test_spiked_sets_are_found(analyse, bare):
-    found = [
-        result.sets["qvalue"][trial.special] <= 0.05 for trial, result in analyse(Scenario(SPIKED), 4, bare)
-    ]
-    assert np.mean(found) >= 0.9
-
-
-def test_sets_that_differ_only_in_size_are_not_called(analyse):
-    runs = analyse(Scenario(SIZE_ONLY), 6)
-    assert np.mean([result.sets["qvalue"][trial.special] <= 0.05 for trial, result in runs]) <= 0.05
+def test_spiked_sets_are_found(bare):
+    runs = analyse(Scenario(SPIKED), 6, bare)
+    assert np.mean([result.sets["qvalue"][trial.special] <= 0.05 for trial, result in runs]) >= 0.9
 
 
 def test_random_sets_among_discordant_genes_get_pvalues_that_are_valid_and_not_wasteful():

@@ -2,11 +2,9 @@
 
 import pandas as pd
 import pytest
-from scipy import stats
 
 import pydes
-
-RUNS = 12
+from tests.error_rates import RUNS, assert_rare
 
 
 @pytest.mark.usefixtures("shared_data")
@@ -16,9 +14,10 @@ RUNS = 12
 def test_null_studies_have_few_calls(name):
     from benchmarks.designs import null_run
 
-    outcomes = pd.DataFrame([null_run(name, number) for number in range(RUNS)])
+    outcomes = pd.DataFrame([null_run(name, number, gene_step=5) for number in range(RUNS)])
     outcomes.columns = [counted for counted, _ in outcomes.columns]
-    assert outcomes.filter(like="runs").sum().max() <= stats.binom.isf(0.01, RUNS, 0.05)
+    assert_rare(outcomes["runs with a gene"])
+    assert_rare(outcomes["runs with a set"])
     assert 0.01 < outcomes["genes with p below 0.05"].mean() < 0.08
 
 

@@ -8,6 +8,7 @@ from scipy import stats
 
 import pydes
 from pydes.scoring.unequal_groups import sandwich_moments
+from tests.error_rates import RUNS, assert_rare
 from tests.scoring.cohorts import noted
 
 
@@ -54,10 +55,10 @@ def test_a_noisier_small_group_widens_the_errors():
 def test_random_unequal_groups_of_a_real_cohort_have_no_gene(shared_data, spread):
     cohort = pd.read_csv(shared_data / "null/all_bcell/expression.tsv.gz", sep="\t", index_col=0).to_numpy()
     cohort = cohort - cohort.mean(axis=1, keepdims=True)
-    rng, called = np.random.default_rng(0), 0
-    for few, many in [(2, 20), (3, 40), (3, 12)] * 10:
+    rng, called = np.random.default_rng(0), []
+    for few, many in [(2, 20), (3, 40), (3, 12)] * (RUNS // 3):
         values = cohort[:, rng.permutation(cohort.shape[1])[: few + many]]
         values[:, :few] *= spread
         pvalues = 2 * stats.norm.sf(two_groups(values, few).z.abs().to_numpy().ravel())
-        called += stats.false_discovery_control(pvalues).min() <= 0.05
-    assert called <= stats.binom.ppf(0.99, 30, 0.05)
+        called.append(stats.false_discovery_control(pvalues).min() <= 0.05)
+    assert_rare(called)
