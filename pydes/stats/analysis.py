@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pydes.caching import cached_property
+from pydes.stats import meta
 from pydes.stats.constants import LEVEL, WEIGHT_OF_THE_WHOLE
 from pydes.stats.covariance import Covariance
 from pydes.stats.estimates import Estimates
@@ -32,6 +33,10 @@ class GeneRows(Rows):
     @property
     def like_for_like(self) -> tuple[Estimates, Covariance]:
         return self.genes.like_for_like.estimates, self.own[1]
+
+    def size_pvalues(self) -> np.ndarray:
+        """A gene that strays from the prior on variances does so in every study."""
+        return np.maximum(super().size_pvalues(), meta.differs_by_f(*self.like_for_like))
 
 
 @dataclass(frozen=True)

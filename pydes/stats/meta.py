@@ -83,6 +83,15 @@ def differs(rows: Estimates, covariance: Covariance) -> np.ndarray:
     return np.where(n_studies > 1, pvalues, np.nan)
 
 
+def differs_by_f(rows: Estimates, covariance: Covariance) -> np.ndarray:
+    """Q as an F statistic on one study's degrees of freedom, for errors that may all be too small at once."""
+    weights, others = _precisions(rows), rows.measured.sum(axis=1) - 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.sum(weights * _deviation_variances(weights, covariance), axis=1)
+        df = (others + 1) / np.nansum(1 / np.minimum(rows.df, 1e9), axis=1)
+        return special.fdtrc(others, df, _excess(rows, covariance)[1] / mean)
+
+
 def replicates(z: np.ndarray, covariance: Covariance, needed: int) -> np.ndarray:
     """The p-value of "fewer than `needed` studies go up" (Benjamini and Heller 2008).
 

@@ -84,11 +84,14 @@ class Rows:
         effect = np.where(self.genes.sized, self.estimates.effect, np.nan)
         return meta.pooled(replace(self.estimates, effect=effect), self.own[1])
 
+    def size_pvalues(self) -> np.ndarray:
+        return meta.differs(*self.like_for_like)
+
     @cached_property
     def differs_pvalues(self) -> np.ndarray:
         """Bare z-scores grow with a study's size, so they differ only where their signs do."""
         if self.genes.has_effects.any():
-            return meta.differs(*self.like_for_like)
+            return self.size_pvalues()
         return opposition_pvalues(*self.estimates.z_each_way)
 
     @property
