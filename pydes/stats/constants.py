@@ -12,6 +12,9 @@ PRIOR_DF = 2.0
 TABLE_DF = 20.0
 """What it is worth with no residuals. Real sets stray from it about as a variance on so many df does."""
 
+EVIDENCE_IS_CALMER = 2.0
+"""Evidence does not lean on the noisiest genes as a mean does, so its prior is this much lower and surer."""
+
 FEWEST_GENES = 100
 """Fewer say little about a whole study, and make a poor pool from which to draw random sets."""
 

@@ -20,10 +20,10 @@ class Transcription:
         self.net_r = [r - (s @ r / len(s)) / s[:, None] for r, s in zip(self.r, self.s.T, strict=True)]
         self.T = np.cov(self.beta.T, bias=True) - np.diag(np.mean(self.s**2, axis=0))
 
-    def noise(self, x, k, residuals):
+    def noise(self, x, k, residuals, rho=0.1, d0=2):
         """V of a sum in which each gene's unit noise has the weight x."""
-        prior = 0.9 * np.sum(x**2) + 0.1 * np.sum(np.abs(x)) ** 2
-        return (self.d[k] * np.sum((x @ residuals[k]) ** 2) + 2 * prior) / (self.d[k] + 2)
+        prior = (1 - rho) * np.sum(x**2) + rho * np.sum(np.abs(x)) ** 2
+        return (self.d[k] * np.sum((x @ residuals[k]) ** 2) + d0 * prior) / (self.d[k] + d0)
 
     def estimate(self, w):
         """a, m, the variances of a and of a − m, the df, and the covariance between studies."""
@@ -105,7 +105,7 @@ class Transcription:
         evidence = diminished(raw)
         slopes = np.where((up.sum(axis=1) < down.sum(axis=1))[:, None], gates[0], -gates[1])
         slopes = slopes / (1 + np.maximum(raw, 0)[:, None] / 2) * members[:, None]
-        noise = np.array([self.noise(slopes[:, k], k, self.net_r) for k in self.studies])
+        noise = np.array([self.noise(slopes[:, k], k, self.net_r, 0.05, 4) for k in self.studies])
 
         level = (self.levels - self.levels.mean(axis=0)).mean(axis=1)
         quarters = np.searchsorted(np.quantile(level, [0.25, 0.5, 0.75], method="lower"), level)
@@ -115,7 +115,7 @@ class Transcription:
         extra = max(noise.sum() - min(np.sum(slopes**2), sampling), 0)
         excess = evidence[members].sum() - max(sum(n * pool.mean() for pool, n in pools), 0)
         tail = saddlepoint(pools, excess, extra, sampling / with_replacement)
-        df = (sampling + extra) ** 2 / np.sum(noise**2 / (self.d + 2))
+        df = (sampling + extra) ** 2 / np.sum(noise**2 / (self.d + 4))
 
         responsive = self.responsive(up, down, evidence, members)
         return max(stats.t.sf(tail, df), min(responsive, responsive**3 / 0.05**2))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse, special
 
+from pydes.stats.constants import EVIDENCE_IS_CALMER
 from pydes.stats.estimates import widened_df
 from pydes.stats.events import Event
 from pydes.stats.gene_by_gene.evidence import gene_evidence, side
@@ -30,7 +31,9 @@ class GeneByGene:
         self.values, self.weights = evidence.values * self.eligible, evidence.weights * self.eligible[:, None]
         self.random = RandomSets(self.values[self.eligible], strata[self.eligible])
         # A set's genes lean on the studies with either sign, so that any correlation can add noise.
-        self.noise = replace(noise, correlation=np.abs(noise.correlation))
+        calm = np.where(noise.df > 0, EVIDENCE_IS_CALMER, 1)
+        priors = {"prior_correlation": noise.prior_correlation / calm, "prior_df": noise.prior_df * calm}
+        self.noise = replace(noise, correlation=np.abs(noise.correlation), **priors)
         self.responsiveness = (
             Responsiveness(*sides, self.values, self.eligible) if event.is_discordant else None
         )
