@@ -28,6 +28,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(**_OPTIONS)(function)
 
 
+def part_of_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiled within its caller. As a kernel of its own, it would round differently once cached."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
 class _CompileNotice(event.Listener):
     """Explains the first run's pause, once."""
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from pydes.compiled import exp, frexp, kernel
+from pydes.compiled import exp, frexp, kernel, part_of_kernel
 from pydes.paper.em import EStep
 from pydes.paper.expectation import Expectation, coefficients
 from pydes.paper.parameters import DOWN, INDEPENDENT, NULL, UP, Parameters
@@ -55,7 +55,7 @@ def _sums(
     return log_ratio, counts, state_counts, moments
 
 
-@kernel
+@part_of_kernel
 def _weigh_states(
     z: np.ndarray,
     in_each: np.ndarray,
@@ -90,7 +90,7 @@ def _weigh_states(
         independent[gene] += _LN_2 * power
 
 
-@kernel
+@part_of_kernel
 def _weigh_classes(classes: np.ndarray, fractions: np.ndarray, counts: np.ndarray) -> float:
     """Turn log weights into shares, and add those to `counts`. Returns the block's log-likelihood ratio."""
     all_null, all_up, all_down, independent = classes[NULL], classes[UP], classes[DOWN], classes[INDEPENDENT]
@@ -121,7 +121,7 @@ def _weigh_classes(classes: np.ndarray, fractions: np.ndarray, counts: np.ndarra
     return log_ratio + math.log(product)
 
 
-@kernel
+@part_of_kernel
 def _add_moments(
     z: np.ndarray, states: np.ndarray, classes: np.ndarray, counts: np.ndarray, moments: np.ndarray
 ) -> None:
@@ -139,7 +139,7 @@ def _add_moments(
                 moments[state - UP, power] += moment
 
 
-@kernel
+@part_of_kernel
 def _exponentiate(logs: np.ndarray) -> None:
     """In a loop of their own, many more exponentials overlap."""
     for row in range(len(logs)):
@@ -147,7 +147,7 @@ def _exponentiate(logs: np.ndarray) -> None:
             logs[row, gene] = exp(_larger(logs[row, gene], _FLOOR))
 
 
-@kernel
+@part_of_kernel
 def _larger(first: float, second: float) -> float:
     """One instruction, where `max` would look out for NaN."""
     return first if first > second else second
