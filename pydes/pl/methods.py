@@ -326,7 +326,7 @@ def _verdicts(result: EnrichmentTables) -> Iterator[str]:
         "A set has a direction in a study where it is significant and the study stands out among the studies "
         "(Benjamini and Bogomolov 2014); once it was found to replicate"
         f"{' or to be discordant' * is_discordant}, its p-values were adjusted over its own studies alone. "
-        "Opposite directions counted only where the studies also differed."
+        "Opposite directions counted only where they held on the same genes."
     )
     yield (
         "Its verdict is the first that holds: it reverses if it goes each way in at least "

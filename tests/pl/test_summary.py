@@ -29,7 +29,7 @@ def test_it_lists_each_finding_under_its_verdict(sized):
     assert "ONCE_DOWN" in under("between studies", text) <= set(verdicts.index[verdicts == "differs"])
     assert "EVERYWHERE_UP" in under("consistent", text) <= set(verdicts.index[verdicts == "consistent"])
     assert "up in study_1, study_2; down in study_3, study_4" in text
-    assert re.search(r"from -\d\.\d\d in study_2 to .*; rests on study_2", text)
+    assert re.search(r"from -\d\.\d\d in study_2 to .*; rests on study_2", words(text))
     assert text.isascii(), "any terminal can print it"
 
 
